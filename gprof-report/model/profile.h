@@ -1,0 +1,235 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The one model between readers and views: what was measured, with names in place of addresses.
+ * Items refer to each other by index, or NONE. Strings belong to the profile's pool, and are the
+ * user's bytes: each view escapes them. Totals are derived from this, in summary.h. */
+#ifndef MODEL_PROFILE_H
+#define MODEL_PROFILE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "format.h"
+#include "support/error.h"
+#include "support/map.h"
+#include "support/vector.h"
+
+/* Detail that costs time or memory, and is gathered only when a view or a filter needs it. */
+enum detail {
+    DETAIL_ADDRESSES = 1 << 0,     /* a location for each instruction, not one for each function */
+    DETAIL_LINES = 1 << 1,         /* files and lines from debug information; implies addresses */
+    DETAIL_INLINE_CHAINS = 1 << 2, /* location.inlined; implies lines */
+    DETAIL_INLINE_ROWS = 1 << 3,   /* inlined functions are functions and nodes; implies lines */
+    DETAIL_SOURCE_TEXT = 1 << 4,   /* source.text; implies lines */
+    DETAIL_THREADS = 1 << 5,       /* owners tell threads apart, and so processes */
+    DETAIL_PROCESSES = 1 << 6,     /* owners tell processes apart */
+    DETAIL_UNUSED = 1 << 7,        /* every function of the executables, run or not */
+    DETAIL_STATIC_CALLS = 1 << 8,  /* calls found in the code, with a count of zero */
+    DETAIL_INLINED_MARKS = 1 << 9, /* FUNCTION_ALSO_INLINED */
+    DETAIL_TRACE = 1 << 10,        /* events; implies threads */
+};
+
+struct module {
+    const char *path;
+    const char *name;     /* the base name */
+    const char *build_id; /* in hex, or NULL */
+    uint16_t machine;     /* ELF e_machine */
+    uint8_t pointer_size;
+    bool big_endian;
+    bool executable;
+    bool stripped;     /* no full symbol table was found */
+    bool unavailable;  /* missing or rebuilt: the file at `path` is not the one that ran */
+    bool mixed_builds; /* several builds were summed, so addresses mean nothing */
+    int64_t mtime;
+};
+
+struct source {
+    const char *path;
+    const char *text; /* NULL where it was not read */
+    size_t text_size;
+};
+
+enum function_flag {
+    FUNCTION_COUNTED = 1 << 0, /* hooks count its calls, so zero is an answer */
+    FUNCTION_LOCAL = 1 << 1,
+    FUNCTION_UNNAMED = 1 << 2,      /* named module+0xOFFSET */
+    FUNCTION_SYNTHETIC = 1 << 3,    /* <profiler>, <unsampled>, <truncated>: no module, no code */
+    FUNCTION_INLINE_ROW = 1 << 4,   /* seen only as an inlined body */
+    FUNCTION_ALSO_INLINED = 1 << 5, /* has inlined copies, whose calls -pg cannot count */
+};
+
+/* Identified by module, unit and symbol. */
+struct function {
+    const char *name;   /* demangled, with no module or clone suffix */
+    const char *symbol; /* as the linker knows it */
+    const char *unit; /* the source file that tells a local function from its namesakes, or NULL */
+    uint32_t module;
+    uint32_t source;        /* where it is defined */
+    uint32_t line;          /* 0 if unknown */
+    uint32_t flags;         /* enum function_flag */
+    uint64_t address, size; /* at link time */
+};
+
+/* A place in a function. For a caller it lies inside the call instruction. */
+struct location {
+    uint32_t function;
+    uint32_t source;
+    uint32_t line;    /* 0 if unknown */
+    uint32_t inlined; /* the innermost inlined body here; source and line lie in that one */
+    uint64_t address; /* at link time; 0 without DETAIL_ADDRESSES */
+};
+
+/* One level of inlining, and the call that it replaced. */
+struct inlined_body {
+    const char *name;
+    uint32_t call_source, call_line;
+    uint32_t outer; /* the body that holds that call, or NONE for the function itself */
+};
+
+/* The calling-context tree, shared by all owners. A parent comes before its children. */
+struct node {
+    uint32_t parent;
+    uint32_t location;
+};
+
+enum ending { ENDED_EXIT, ENDED_EXEC, ENDED_RUNNING, ENDED_ABRUPTLY };
+
+struct process {
+    const char *command; /* the arguments, joined by spaces */
+    const char *host;
+    uint32_t executable; /* a module */
+    int32_t pid;
+    int32_t rank; /* or FORMAT_NO_RANK */
+    int32_t exit_status;
+    enum ending ended;
+    uint64_t id, run_id, start_ns;
+};
+
+struct thread {
+    const char *name;
+    uint32_t process;
+    int32_t tid;
+};
+
+/* Whose work a sample or a call was. */
+struct owner {
+    uint32_t process;  /* NONE without DETAIL_PROCESSES */
+    uint32_t thread;   /* NONE without DETAIL_THREADS, and for <unsampled> */
+    const char *phase; /* NULL outside every phase */
+};
+
+/* One for each (node, owner). <profiler> and <unsampled> are roots of their own. */
+struct sample {
+    uint32_t node;
+    uint32_t owner;
+    double amount;  /* in the profile's unit */
+    double waiting; /* the part of `amount` spent off the CPU */
+    uint64_t signals;
+};
+
+/* One for each (site, callee, owner). */
+struct call {
+    uint32_t site;   /* a location, or NONE for an unknown caller */
+    uint32_t callee; /* a function */
+    uint32_t owner;
+    bool uncounted; /* a filter made the count unknowable */
+    uint64_t count;
+    uint64_t process_start_ns; /* with `order`, sorts first calls; both 0 if unknown */
+    uint32_t order;
+};
+
+/* A basic-block count from a gmon.out. */
+struct block {
+    uint32_t location;
+    uint64_t count;
+};
+
+/* Bucket i holds calls of 2^(i / 8) up to 2^((i + 1) / 8) nanoseconds. */
+enum { TIMING_BUCKETS_PER_OCTAVE = 8, TIMING_BUCKETS = 48 * TIMING_BUCKETS_PER_OCTAVE };
+
+/* Elapsed seconds of the finished calls of one (caller, callee, owner), from time mode. */
+struct timing {
+    uint32_t caller, callee; /* functions; the caller may be NONE */
+    uint32_t owner;
+    uint64_t calls;
+    double total;     /* a recursive call inside another on this arc adds nothing */
+    double outermost; /* only calls made while the callee was not already running */
+    double self, min, max;
+    uint64_t buckets[TIMING_BUCKETS];
+};
+
+/* An entry or an exit, from trace mode. Those of one thread are in order of time. */
+struct event {
+    uint64_t time_ns; /* CLOCK_REALTIME */
+    uint32_t function;
+    uint32_t owner;
+    uint32_t depth;
+    bool entry;
+};
+
+struct losses {
+    uint64_t calls, samples, truncated_stacks, unsampled_threads;
+};
+
+struct profile {
+    enum format_clock clock;
+    enum format_mode mode;
+    double period;     /* the usual amount of one sample */
+    uint32_t bin_size; /* bytes for each bin of a gmon.out's histogram, else 0 */
+    bool estimated;    /* some input had no stacks, or --estimate asked to ignore them */
+    uint32_t detail;   /* enum detail: what was gathered */
+    uint32_t flags;    /* enum format_flag, of any recording */
+    struct losses lost;
+    VECTOR(const char *) notes; /* sentences for the header: how far to trust this profile */
+
+    VECTOR(struct module) modules;
+    VECTOR(struct source) sources;
+    VECTOR(struct function) functions;
+    VECTOR(struct inlined_body) inlined_bodies;
+    VECTOR(struct location) locations;
+    VECTOR(struct node) nodes;
+    VECTOR(struct process) processes;
+    VECTOR(struct thread) threads;
+    VECTOR(struct owner) owners;
+    VECTOR(struct sample) samples;
+    VECTOR(struct call) calls;
+    VECTOR(struct block) blocks;
+    VECTOR(struct timing) timings;
+    VECTOR(struct event) events;
+
+    struct string_pool strings;
+    struct profile_index *index; /* behind the functions below */
+};
+
+#define NAME_PROFILER "<profiler>"
+#define NAME_UNSAMPLED "<unsampled>"
+#define NAME_TRUNCATED "<truncated>"
+
+void profile_init(struct profile *profile, uint32_t detail);
+void profile_free(struct profile *profile);
+
+/* Each returns the index of the equal item, which it adds if it is new. Strings are copied. */
+uint32_t profile_module(struct profile *profile, const struct module *module);
+uint32_t profile_source(struct profile *profile, const char *path);
+uint32_t profile_function(struct profile *profile, const struct function *function);
+uint32_t profile_inlined_body(struct profile *profile, const struct inlined_body *body);
+uint32_t profile_location(struct profile *profile, const struct location *location);
+uint32_t profile_node(struct profile *profile, uint32_t parent, uint32_t location);
+uint32_t profile_owner(struct profile *profile, const struct owner *owner);
+uint32_t profile_synthetic_root(struct profile *profile, const char *name); /* a node */
+
+/* Each adds to the item with the same key. */
+void profile_add_sample(struct profile *profile, const struct sample *sample);
+void profile_add_call(struct profile *profile, const struct call *call);
+void profile_add_timing(struct profile *profile, const struct timing *timing);
+void profile_add_note(struct profile *profile, const char *format, ...) PRINTF_LIKE(2);
+
+/* Empties nodes, samples and calls, for a pass that has copied them and adds them back changed. */
+void profile_clear_measurements(struct profile *profile);
+
+/* Tests indexes, order and amounts once, so that views can trust them. */
+bool profile_check(const struct profile *profile, struct error *error);
+
+const char *profile_clock_name(const struct profile *profile); /* "cpu", "wall", "cycles"... */
+const char *profile_unit(const struct profile *profile);       /* "seconds", or the event's name */
+
+#endif

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Totals for each function and each arc, derived from a profile after its filters. */
+#ifndef MODEL_SUMMARY_H
+#define MODEL_SUMMARY_H
+
+#include "model/profile.h"
+
+struct function_total {
+    double self, total; /* a sample counts once, however deep the recursion */
+    double self_waiting, total_waiting;
+    uint64_t self_signals, total_signals;
+    uint64_t calls; /* with recursive ones */
+    uint64_t calls_from_itself;
+    bool counted;   /* false: `calls` is unknown */
+    bool present;   /* it has time, calls or an arc */
+    uint32_t cycle; /* from 1, where callers' time is estimated; else 0 */
+};
+
+struct arc {
+    uint32_t caller; /* a function, or NONE */
+    uint32_t callee;
+    uint64_t calls;
+    bool counted;
+    double total; /* a sample counts once */
+    double self;  /* the part of `total` spent in the callee itself */
+};
+
+struct summary {
+    double amount, waiting; /* the sums of all self values */
+    uint64_t signals;
+    struct function_total *functions; /* parallel to profile.functions */
+    VECTOR(struct arc) arcs;          /* sorted by caller, then callee */
+};
+
+/* Measures callers' time from the stacks, or estimates it from counts if profile->estimated. */
+void summary_compute(struct summary *summary, const struct profile *profile);
+void summary_free(struct summary *summary);
+
+#endif

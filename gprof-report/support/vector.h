@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Growable arrays. All zeros is an empty one. */
+#ifndef SUPPORT_VECTOR_H
+#define SUPPORT_VECTOR_H
+
+#include <stdint.h>
+#include <stdlib.h>
+
+#define VECTOR(type)                                                                               \
+    struct {                                                                                       \
+        __typeof__(type) *items;                                                                   \
+        uint32_t count, capacity;                                                                  \
+    }
+
+/* Returns `items`, moved if need be, with room for one more than `count`. */
+void *vector_make_room(void *items, uint32_t count, uint32_t *capacity, size_t item_size);
+
+/* Appends a value and yields its index. */
+#define VECTOR_PUSH(vector, ...)                                                                   \
+    ({                                                                                             \
+        const __typeof__((vector).items[0]) pushed_ = __VA_ARGS__;                                 \
+        (vector).items =                                                                           \
+            vector_make_room((vector).items, (vector).count, &(vector).capacity, sizeof pushed_);  \
+        (vector).items[(vector).count] = pushed_;                                                  \
+        (vector).count++;                                                                          \
+    })
+
+/* Declares `item`, a pointer that visits each element. */
+#define VECTOR_EACH(item, vector)                                                                  \
+    for (__typeof__((vector).items)(item) = (vector).items;                                        \
+         (item) != NULL && (item) < (vector).items + (vector).count; (item)++)
+
+#define VECTOR_FREE(vector)                                                                        \
+    (free((vector).items), (vector).items = NULL, (vector).count = (vector).capacity = 0)
+
+#endif
