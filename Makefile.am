@@ -1,0 +1,60 @@
+ACLOCAL_AMFLAGS = -I build-aux/generated
+ARFLAGS = cr
+
+AM_CPPFLAGS = -I$(srcdir)/gprof-report -I$(srcdir)/runtime -I$(builddir)/gprof-report
+AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
+
+# The fragments below add to these.
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST =
+bin_PROGRAMS =
+check_PROGRAMS =
+dist_man_MANS =
+include_HEADERS =
+lib_LTLIBRARIES =
+noinst_LIBRARIES =
+noinst_LTLIBRARIES =
+report_sources =
+runtime_sources =
+
+# Whatever the user's flags say, the runtime is optimized and not instrumented: a hook that is
+# itself built with -pg never returns. automake puts CFLAGS last and -pg has no negation, so such
+# flags are taken out, for every target under runtime/.
+unfit_for_runtime = -p -pg -mfentry -mnop-mcount -mrecord-mcount -finstrument-function% \
+	-fsanitize% -fno-sanitize% -flto% -fprofile-% -fcoverage-% -ftest-coverage --coverage \
+	-fxray-% -fsplit-stack -fstack-protector% -fno-inline% -O%
+runtime/%: override CC := $(filter-out $(unfit_for_runtime),$(CC))
+runtime/%: override CPPFLAGS := $(filter-out $(unfit_for_runtime),$(CPPFLAGS))
+runtime/%: override CFLAGS := $(filter-out $(unfit_for_runtime),$(CFLAGS)) $(RUNTIME_CFLAGS)
+runtime/%: override CCASFLAGS := $(filter-out $(unfit_for_runtime),$(CCASFLAGS))
+runtime/%: override LDFLAGS := $(filter-out $(unfit_for_runtime),$(LDFLAGS))
+
+if BUILD_RUNTIME
+include runtime/local.mk
+include runtime/unwind/local.mk
+include runtime/launcher/local.mk
+endif
+
+if BUILD_REPORT
+include gprof-report/local.mk
+include gprof-report/symbols/local.mk
+include gprof-report/gprof.mk
+include gprof-report/exports.mk
+include gprof-report/views/html/local.mk
+include gprof-report/compare.mk
+
+# Everything but main.c, so that unit tests and fuzzers can link it.
+noinst_LIBRARIES += gprof-report/libreport.a
+gprof_report_libreport_a_SOURCES = $(report_sources)
+
+if HAVE_MAIN
+bin_PROGRAMS += gprof-report/gprof-report
+gprof_report_gprof_report_SOURCES = gprof-report/main.c
+gprof_report_gprof_report_LDADD = gprof-report/libreport.a $(REPORT_LIBS)
+endif
+endif
+
+# What a unit test of the report links; a test of the runtime sets its own _LDADD.
+LDADD = gprof-report/libreport.a $(REPORT_LIBS) -lcmocka
+TESTS = $(check_PROGRAMS)
