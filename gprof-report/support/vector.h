@@ -27,7 +27,7 @@ void *vector_make_room(void *items, uint32_t count, uint32_t *capacity, size_t i
 
 /* Declares `item`, a pointer that visits each element. */
 #define VECTOR_EACH(item, vector)                                                                  \
-    for (__typeof__(&(vector).items[0])(item) = (vector).items;                                    \
+    for (__typeof__((vector).items[0]) *(item) = (vector).items;                                   \
          (item) != NULL && (item) < (vector).items + (vector).count; (item)++)
 
 #define VECTOR_FREE(vector)                                                                        \
