@@ -2,11 +2,14 @@
 /* Knows the job step and the rank from what Open MPI, MPICH and Slurm put in the environment. */
 #include "record/job.h"
 
+#include <fcntl.h>
 #include <stddef.h>
+
+#include "syscall.h"
 
 #define HASH_START UINT64_C(0xcbf29ce484222325)
 
-enum { MAX_JOB_VARIABLES = 4 };
+enum { MAX_JOB_VARIABLES = 4, MAX_WRAPPERS = 16, PROC_TEXT_SIZE = 512 };
 
 struct launcher {
     const char *rank;
@@ -34,13 +37,13 @@ static const char *value_of(char *const *environment, const char *name)
     return NULL;
 }
 
-/* Negative unless the text is a decimal number that fits. */
+/* Negative unless the first word is a decimal number that fits. */
 static int32_t number_of(const char *text)
 {
     if (text == NULL)
         return -1;
     int64_t number = 0;
-    for (; *text != '\0'; text++) {
+    for (; *text != '\0' && *text != ' '; text++) {
         number = number * 10 + (*text - '0');
         if (*text < '0' || *text > '9' || number > INT32_MAX)
             return -1;
@@ -79,11 +82,11 @@ static const struct launcher launchers[] = {
      {"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "OMPI_MCA_orte_precondition_transports"},
      NULL},
     {"PMIX_RANK", {"PMIX_NAMESPACE"}, pmix_is_not_slurms},
-    {"PMI_RANK", {"I_MPI_HYDRA_UUID", "PMI_KVSNAME"}, NULL},
+    {"PMI_RANK", {"I_MPI_HYDRA_UUID"}, NULL},
     {"SLURM_PROCID",
      {"SLURM_CLUSTER_NAME", "SLURM_JOB_ID", "SLURM_RESTART_COUNT", "SLURM_STEP_ID"},
      in_slurm_step},
-    {"PMI_RANK", {"PMI_JOBID"}, NULL},
+    {"PMI_RANK", {"PMI_KVSNAME", "PMI_JOBID"}, NULL},
 };
 
 static bool hash_job(const struct launcher *launcher, char *const *environment, uint64_t *hash)
@@ -98,6 +101,92 @@ static bool hash_job(const struct launcher *launcher, char *const *environment, 
     return named;
 }
 
+static char *prepend(char *start, const char *text)
+{
+    const volatile char *end = text; /* or the compiler turns these loops into calls of libc */
+    while (*end != '\0')
+        end++;
+    while (end > text)
+        *--start = *--end;
+    return start;
+}
+
+/* Reads the start of /proc/PID/FILE, ends it with a NUL, and returns its length. */
+static long read_process_file(int32_t pid, const char *file, char text[PROC_TEXT_SIZE])
+{
+    char *path = text + PROC_TEXT_SIZE - 1;
+    *path = '\0';
+    path = prepend(path, file);
+    for (; pid > 0; pid /= 10)
+        *--path = (char)('0' + pid % 10);
+    path = prepend(path, "/proc/");
+
+    long length = 0;
+    const long descriptor =
+        raw_syscall(SYS_openat, AT_FDCWD, (long)path, O_RDONLY | O_CLOEXEC, 0, 0, 0);
+    if (descriptor >= 0) {
+        length = raw_syscall(SYS_read, descriptor, (long)text, PROC_TEXT_SIZE - 1, 0, 0, 0);
+        length = length > 0 ? length : 0;
+        raw_syscall(SYS_close, descriptor, 0, 0, 0, 0, 0);
+    }
+    text[length] = '\0';
+    return length;
+}
+
+/* The status line is "PID (NAME) STATE PARENT ...", and NAME may hold anything. */
+static int32_t parent_of(int32_t pid, char text[PROC_TEXT_SIZE])
+{
+    for (long i = read_process_file(pid, "/stat", text) - (long)sizeof ") S "; i > 0; i--)
+        if (text[i] == ')')
+            return number_of(text + i + sizeof ") S");
+    return -1;
+}
+
+static const char *control_port_of(int32_t pid, char text[PROC_TEXT_SIZE])
+{
+    const long length = read_process_file(pid, "/cmdline", text);
+    for (long i = 0; i < length; i++) {
+        const char *rest = text[i] == '\0' ? after_prefix(text + i + 1, "--control-port") : NULL;
+        if (rest != NULL && *rest == '\0' && rest < text + length)
+            return rest + 1;
+    }
+    return NULL;
+}
+
+/* MPICH's mpiexec gives a rank its number but no name for the job. The proxy that starts the ranks
+ * of a host has one among its arguments: the address at which mpiexec listens. Ports are used
+ * again in time, so the proxy's pid is added where the job has only one proxy. */
+static bool identify_under_hydra(char *const *environment, uint64_t *hash, int32_t *rank)
+{
+    const int32_t local_ranks = number_of(value_of(environment, "MPI_LOCALNRANKS"));
+    *rank = number_of(value_of(environment, "PMI_RANK"));
+    if (local_ranks < 0 || *rank < 0)
+        return false;
+    const bool one_host = local_ranks == number_of(value_of(environment, "PMI_SIZE"));
+    char text[PROC_TEXT_SIZE];
+    int32_t pid = (int32_t)raw_syscall(SYS_getppid, 0, 0, 0, 0, 0, 0);
+    for (int level = 0; level < MAX_WRAPPERS && pid > 0; level++, pid = parent_of(pid, text)) {
+        const char *address = control_port_of(pid, text);
+        if (address != NULL) {
+            *hash = hash_text(HASH_START, address) + (one_host ? (uint64_t)pid : 0);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool identify_by_variables(char *const *environment, uint64_t *hash, int32_t *rank)
+{
+    for (size_t i = 0; i < sizeof launchers / sizeof launchers[0]; i++) {
+        const struct launcher *launcher = &launchers[i];
+        *rank = number_of(value_of(environment, launcher->rank));
+        if (*rank >= 0 && (launcher->applies == NULL || launcher->applies(environment)) &&
+            hash_job(launcher, environment, hash))
+            return true;
+    }
+    return false;
+}
+
 /* People pick a run by the first digits of its id, so every bit must depend on the whole name. */
 static uint64_t id_from_hash(uint64_t hash)
 {
@@ -108,16 +197,12 @@ static uint64_t id_from_hash(uint64_t hash)
 
 bool job_identify(char *const *environment, uint64_t *run_id, int32_t *rank)
 {
-    for (size_t i = 0; i < sizeof launchers / sizeof launchers[0]; i++) {
-        const struct launcher *launcher = &launchers[i];
-        const int32_t number = number_of(value_of(environment, launcher->rank));
-        uint64_t hash;
-        if (number < 0 || (launcher->applies != NULL && !launcher->applies(environment)) ||
-            !hash_job(launcher, environment, &hash))
-            continue;
-        *run_id = id_from_hash(hash);
-        *rank = number;
-        return true;
-    }
-    return false;
+    uint64_t hash;
+    int32_t number;
+    if (!identify_under_hydra(environment, &hash, &number) &&
+        !identify_by_variables(environment, &hash, &number))
+        return false;
+    *run_id = id_from_hash(hash);
+    *rank = number;
+    return true;
 }
