@@ -15,6 +15,7 @@ include_HEADERS =
 lib_LTLIBRARIES =
 noinst_LIBRARIES =
 noinst_LTLIBRARIES =
+nodist_report_sources =
 report_sources =
 runtime_sources =
 
@@ -47,6 +48,7 @@ include gprof-report/compare.mk
 # Everything but main.c, so that unit tests and fuzzers can link it.
 noinst_LIBRARIES += gprof-report/libreport.a
 gprof_report_libreport_a_SOURCES = $(report_sources)
+nodist_gprof_report_libreport_a_SOURCES = $(nodist_report_sources)
 
 if HAVE_MAIN
 bin_PROGRAMS += gprof-report/gprof-report
