@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* How addresses become names. All zeros gives the defaults. */
+#ifndef MODEL_NAMING_OPTIONS_H
+#define MODEL_NAMING_OPTIONS_H
+
+#include <stdbool.h>
+
+#include "symbols/demangle.h"
+#include "symbols/search.h"
+
+struct naming_options {
+    struct search_paths search;     /* --sysroot, --debug-dir */
+    enum demangle_style demangling; /* --demangle=STYLE, --no-demangle */
+    const char *symbol_file;        /* -S: nm's text, for the image of a gmon.out */
+    bool no_static;                 /* -a: a local function is part of the global before it */
+    bool functions_only;            /* -D: no symbols that are not typed as functions */
+    bool no_fold_clones;
+    bool inlines; /* asks for DETAIL_INLINE_ROWS */
+    bool merge_modules;
+    bool full_names;
+};
+
+#endif
