@@ -1,0 +1,189 @@
+/* SPDX-License-Identifier: MIT */
+/* The launcher's options: one table for parsing and for --help. */
+#include "format.h"
+#include "launcher/launcher.h"
+
+#include <err.h>
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum action { SET_TEXT, SET_NUMBER, SET_CHOICE, SET_FIXED, REPORT, HELP, SHOW_VERSION };
+
+struct flag {
+    const char *heading; /* of the group that starts here */
+    const char *name;
+    char letter;
+    const char *argument;
+    enum action action;
+    const char *variable;
+    const char *const *values; /* the choices, or the one fixed value; NULL-ended */
+    const char *help;
+};
+
+#define VALUES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static const struct flag flags[] = {
+    {"Choose what to measure", "clock", 0, "CLOCK", SET_CHOICE, "ARCPROF_CLOCK",
+     VALUES(FORMAT_CLOCK_NAMES),
+     "what is sampled: CPU time (the default), elapsed time\n"
+     "or an event"},
+    {NULL, "rate", 0, "HZ", SET_NUMBER, "ARCPROF_RATE", NULL,
+     "samples a second; the default is the kernel's tick"},
+    {NULL, "mode", 0, "MODE", SET_CHOICE, "ARCPROF_MODE", VALUES("count", "time", "trace"),
+     "count calls (the default), time each one or trace the\n"
+     "latest; the last two need -finstrument-functions"},
+    {NULL, "paused", 0, NULL, SET_FIXED, "ARCPROF_PAUSED", VALUES("1"),
+     "record nothing until arcprof_resume() is called"},
+    {NULL, "no-patch", 0, NULL, SET_FIXED, "ARCPROF_PATCH", VALUES("0"),
+     "never rewrite code; the counts are the same, but slower"},
+    {"Get the result", "dir", 0, "DIR", SET_TEXT, "ARCPROF_DIR", NULL,
+     "write recordings to DIR, in place of " FORMAT_DIRECTORY},
+    {NULL, "report", 0, NULL, REPORT, NULL, NULL,
+     "wait for PROGRAM, then print the top of its profile"},
+    {"About this command", "help", 'h', NULL, HELP, NULL, NULL, "print this help"},
+    {NULL, "version", 'V', NULL, SHOW_VERSION, NULL, NULL, "print the version"},
+};
+
+enum {
+    FLAG_COUNT = sizeof flags / sizeof *flags,
+    FIRST_LONG_KEY = 256,
+    HELP_COLUMN = 23,
+    HELP_WIDTH = 80,
+};
+
+static const char usage[] =
+    "Usage: arcprof [OPTION]... PROGRAM [ARGUMENT]...\n"
+    "Run PROGRAM and its children under the profiler, with no relinking. Time is\n"
+    "measured everywhere; calls are counted in code that was compiled with -pg or\n"
+    "-finstrument-functions. Read the result with gprof-report.\n";
+
+static const char examples[] = "\nExamples:\n"
+                               "  arcprof --report ./prog input.txt   where does the time go?\n"
+                               "  arcprof --clock=wall ./server       why is it waiting?\n"
+                               "  arcprof ctest -j8                   a whole test suite\n"
+                               "\n"
+                               "The exit status is PROGRAM's; or 125 if arcprof failed, 126 if\n"
+                               "PROGRAM cannot be run, and 127 if it was not found.\n";
+
+static void print_choices(const char *const *values)
+{
+    int column = printf("%*sone of:", HELP_COLUMN, "");
+    for (; *values != NULL; values++) {
+        if (column + (int)strlen(*values) + 2 > HELP_WIDTH)
+            column = printf("\n%*s", HELP_COLUMN - 1, "") - 1;
+        column += printf(" %s%s", *values, values[1] != NULL ? "," : "\n");
+    }
+}
+
+static void print_flag(const struct flag *flag)
+{
+    if (flag->heading != NULL)
+        printf("\n%s:\n", flag->heading);
+    int column = flag->letter ? printf("  -%c, ", flag->letter) : printf("      ");
+    column += printf("--%s", flag->name);
+    if (flag->argument != NULL)
+        column += printf("=%s", flag->argument);
+    for (const char *line = flag->help; *line != '\0'; column = 0) {
+        int length = (int)strcspn(line, "\n");
+        printf("%*s%.*s\n", HELP_COLUMN - column, "", length, line);
+        line += length + (line[length] == '\n');
+    }
+    if (flag->action == SET_CHOICE)
+        print_choices(flag->values);
+}
+
+static _Noreturn void exit_after_printing(void)
+{
+    if (fflush(stdout) != 0 || ferror(stdout))
+        err(STATUS_FAILED, "standard output");
+    exit(EXIT_SUCCESS);
+}
+
+static _Noreturn void exit_with_hint(void)
+{
+    fputs("Try 'arcprof --help'.\n", stderr);
+    exit(STATUS_FAILED);
+}
+
+static void check_choice(const struct flag *flag, const char *value)
+{
+    for (const char *const *choice = flag->values; *choice != NULL; choice++) {
+        if (strcmp(*choice, value) == 0)
+            return;
+    }
+    fprintf(stderr, "arcprof: --%s: unknown value '%s'; choose from", flag->name, value);
+    for (const char *const *choice = flag->values; *choice != NULL; choice++)
+        fprintf(stderr, " %s%s", *choice, choice[1] != NULL ? "," : "\n");
+    exit(STATUS_FAILED);
+}
+
+static void check_number(const struct flag *flag, const char *value)
+{
+    errno = 0;
+    if (value[strspn(value, "0123456789")] != '\0' || strtol(value, NULL, 10) <= 0 || errno != 0)
+        errx(STATUS_FAILED, "--%s: '%s' is not a positive whole number", flag->name, value);
+}
+
+static void apply(const struct flag *flag, const char *value, struct launch *launch)
+{
+    switch (flag->action) {
+    case SET_TEXT:
+        if (*value == '\0')
+            errx(STATUS_FAILED, "--%s: the value is empty", flag->name);
+        break;
+    case SET_NUMBER:
+        check_number(flag, value);
+        break;
+    case SET_CHOICE:
+        check_choice(flag, value);
+        break;
+    case SET_FIXED:
+        value = flag->values[0];
+        break;
+    case REPORT:
+        launch->report = true;
+        return;
+    case HELP:
+        fputs(usage, stdout);
+        for (size_t i = 0; i < FLAG_COUNT; i++)
+            print_flag(&flags[i]);
+        fputs(examples, stdout);
+        exit_after_printing();
+    case SHOW_VERSION:
+        puts("arcprof " PACKAGE_VERSION);
+        exit_after_printing();
+    }
+    variable_set(flag->variable, value);
+}
+
+struct launch options_parse(int argc, char **argv)
+{
+    struct option longs[FLAG_COUNT + 1] = {0};
+    char letters[FLAG_COUNT + 2] = "+"; /* what follows PROGRAM is PROGRAM's */
+    for (int i = 0; i < FLAG_COUNT; i++) {
+        const struct flag *flag = &flags[i];
+        longs[i] = (struct option){flag->name, flag->argument ? required_argument : no_argument,
+                                   NULL, flag->letter ? flag->letter : FIRST_LONG_KEY + i};
+        letters[strlen(letters)] = flag->letter;
+    }
+
+    struct launch launch = {0};
+    argv[0] = "arcprof"; /* getopt's messages begin with it */
+    for (int key; (key = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
+        size_t i = 0;
+        while (i < FLAG_COUNT && longs[i].val != key)
+            i++;
+        if (i == FLAG_COUNT)
+            exit_with_hint();
+        apply(&flags[i], optarg, &launch);
+    }
+    if (optind >= argc) {
+        warnx("no program to run");
+        exit_with_hint();
+    }
+    launch.command = argv + optind;
+    return launch;
+}
