@@ -217,6 +217,8 @@ uint32_t profile_node(struct profile *profile, uint32_t parent, uint32_t locatio
 uint32_t profile_owner(struct profile *profile, const struct owner *owner);
 uint32_t profile_synthetic_root(struct profile *profile, const char *name); /* a node */
 
+uint64_t count_sum(uint64_t left, uint64_t right); /* stops at the largest count */
+
 /* Each adds to the item with the same key. */
 void profile_add_sample(struct profile *profile, const struct sample *sample);
 void profile_add_call(struct profile *profile, const struct call *call);

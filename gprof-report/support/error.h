@@ -20,5 +20,6 @@ bool fail_usage(struct error *error, const char *format, ...) PRINTF_LIKE(2);
 
 /* One line on standard error, with control characters escaped. */
 void warning(const char *format, ...) PRINTF_LIKE(1);
+void error_print(const struct error *error);
 
 #endif

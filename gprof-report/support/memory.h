@@ -3,6 +3,7 @@
 #ifndef SUPPORT_MEMORY_H
 #define SUPPORT_MEMORY_H
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #include "support/error.h"
@@ -11,6 +12,8 @@ void *allocate(size_t count, size_t size); /* zeroed; never NULL */
 void *reallocate(void *items, size_t count, size_t size);
 char *string_copy(const char *text);
 char *string_format(const char *format, ...) PRINTF_LIKE(1);
+char *string_format_list(const char *format, va_list arguments)
+    __attribute__((format(printf, 1, 0)));
 
 #define NEW_ARRAY(type, count) ((type *)allocate(count, sizeof(type)))
 #define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))

@@ -30,7 +30,16 @@ void *vector_make_room(void *items, uint32_t count, uint32_t *capacity, size_t i
     for (__typeof__((vector).items[0]) *(item) = (vector).items;                                   \
          (item) != NULL && (item) < (vector).items + (vector).count; (item)++)
 
+#define VECTOR_SORT(vector, compare)                                                               \
+    ((vector).count > 1 ? qsort((vector).items, (vector).count, sizeof *(vector).items, compare)   \
+                        : (void)0)
+
+/* -1, 0 or 1, for comparison functions. */
+#define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
+
 #define VECTOR_FREE(vector)                                                                        \
     (free((vector).items), (vector).items = NULL, (vector).count = (vector).capacity = 0)
+
+typedef VECTOR(const char *) string_list; /* borrows its strings */
 
 #endif

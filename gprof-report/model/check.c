@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Tests a finished profile once, so that no view has to. */
+#include <math.h>
+
+#include "model/profile.h"
+
+#define IN(index, vector) ((index) < profile->vector.count)
+#define IN_OR_NONE(index, vector) ((index) == NONE || IN(index, vector))
+
+/* Returns from the caller unless `condition` holds for each `item`, whose index is `i`. */
+#define REQUIRE_EACH(vector, condition)                                                            \
+    for (uint32_t i = 0; i < profile->vector.count; i++) {                                         \
+        const __typeof__(*profile->vector.items) *item = &profile->vector.items[i];                \
+        if (!(condition))                                                                          \
+            return fail(error, "the profile is inconsistent at entry %u of its " #vector, i);      \
+    }
+
+static bool is_amount(double amount)
+{
+    return isfinite(amount) && amount >= 0;
+}
+
+static bool check_code(const struct profile *profile, struct error *error)
+{
+    REQUIRE_EACH(modules, item->path && item->name)
+    REQUIRE_EACH(sources, item->path)
+    REQUIRE_EACH(functions, item->name && item->symbol && IN_OR_NONE(item->module, modules) &&
+                                IN_OR_NONE(item->source, sources))
+    REQUIRE_EACH(inlined_bodies, item->name && IN_OR_NONE(item->call_source, sources) &&
+                                     (item->outer == NONE || item->outer < i))
+    REQUIRE_EACH(locations, IN(item->function, functions) && IN_OR_NONE(item->source, sources) &&
+                                IN_OR_NONE(item->inlined, inlined_bodies))
+    return true;
+}
+
+static bool check_owners(const struct profile *profile, struct error *error)
+{
+    REQUIRE_EACH(processes, item->command && item->host && item->ended <= ENDED_ABRUPTLY &&
+                                IN_OR_NONE(item->executable, modules))
+    REQUIRE_EACH(threads, item->name && IN(item->process, processes))
+    REQUIRE_EACH(owners, IN_OR_NONE(item->process, processes) && IN_OR_NONE(item->thread, threads))
+    return true;
+}
+
+static bool check_measurements(const struct profile *profile, struct error *error)
+{
+    REQUIRE_EACH(nodes, IN(item->location, locations) && (item->parent == NONE || item->parent < i))
+    REQUIRE_EACH(samples, IN(item->node, nodes) && IN(item->owner, owners) &&
+                              is_amount(item->amount) && is_amount(item->waiting))
+    REQUIRE_EACH(calls, IN_OR_NONE(item->site, locations) && IN(item->callee, functions) &&
+                            IN(item->owner, owners))
+    REQUIRE_EACH(blocks, IN(item->location, locations))
+    return true;
+}
+
+static bool check_timed(const struct profile *profile, struct error *error)
+{
+    REQUIRE_EACH(timings, IN_OR_NONE(item->caller, functions) && IN(item->callee, functions) &&
+                              IN(item->owner, owners) && is_amount(item->total) &&
+                              is_amount(item->outermost) && is_amount(item->self) &&
+                              is_amount(item->min) && is_amount(item->max))
+    REQUIRE_EACH(events, IN(item->function, functions) && IN(item->owner, owners))
+    return true;
+}
+
+bool profile_check(const struct profile *profile, struct error *error)
+{
+    if (profile->clock >= FORMAT_CLOCK_COUNT || profile->mode > FORMAT_MODE_TRACE ||
+        !is_amount(profile->period))
+        return fail(error, "the profile has no valid clock, mode and period");
+    return check_code(profile, error) && check_owners(profile, error) &&
+           check_measurements(profile, error) && check_timed(profile, error);
+}

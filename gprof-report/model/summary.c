@@ -1,0 +1,228 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Adds up samples and calls by function and by arc, in time linear in the nodes. */
+#include "model/summary.h"
+
+#include <math.h>
+
+#include "support/memory.h"
+
+struct node_total {
+    double self, amount, waiting; /* all but `self` include the descendants */
+    uint64_t signals;
+    uint32_t first_child, next_sibling; /* among the nodes that were sampled */
+    uint32_t arc;                       /* that leads here, or NONE */
+};
+
+/* How often an arc is on the current stack, and its callee's self time when it first was. */
+struct open_arc {
+    uint32_t depth;
+    double self_before;
+};
+
+struct tally {
+    struct summary *summary;
+    const struct profile *profile;
+    struct map arc_index;
+    struct node_total *nodes;
+    uint32_t *function_depth;
+    double *self_so_far;
+    struct open_arc *open_arcs;
+};
+
+static uint32_t node_function(const struct profile *profile, uint32_t node)
+{
+    return profile->locations.items[profile->nodes.items[node].location].function;
+}
+
+static uint32_t find_arc(struct tally *tally, uint32_t caller, uint32_t callee)
+{
+    uint32_t *index = map_entry(&tally->arc_index, caller, callee);
+    if (*index == NONE) {
+        *index = VECTOR_PUSH(tally->summary->arcs, {.caller = caller, .callee = callee});
+        tally->summary->functions[callee].present = true;
+        if (caller != NONE)
+            tally->summary->functions[caller].present = true;
+    }
+    return *index;
+}
+
+static struct arc *arc_of_call(struct tally *tally, const struct call *call)
+{
+    const uint32_t caller =
+        call->site == NONE ? NONE : tally->profile->locations.items[call->site].function;
+    const uint32_t index = find_arc(tally, caller, call->callee);
+    return &tally->summary->arcs.items[index];
+}
+
+static void add_calls(struct tally *tally)
+{
+    const struct profile *profile = tally->profile;
+    struct function_total *functions = tally->summary->functions;
+    for (uint32_t i = 0; i < profile->functions.count; i++)
+        functions[i].counted = profile->functions.items[i].flags & FUNCTION_COUNTED;
+    VECTOR_EACH (call, profile->calls) {
+        struct arc *arc = arc_of_call(tally, call);
+        struct function_total *callee = &functions[call->callee];
+        arc->calls = count_sum(arc->calls, call->count);
+        callee->calls = count_sum(callee->calls, call->count);
+        callee->counted |= call->count > 0;
+        if (arc->caller == arc->callee)
+            callee->calls_from_itself = arc->calls;
+    }
+    VECTOR_EACH (arc, tally->summary->arcs)
+        arc->counted = functions[arc->callee].counted;
+    VECTOR_EACH (call, profile->calls)
+        if (call->uncounted)
+            arc_of_call(tally, call)->counted = functions[call->callee].counted = false;
+}
+
+static void add_self(struct summary *summary, const struct profile *profile)
+{
+    VECTOR_EACH (sample, profile->samples) {
+        struct function_total *function = &summary->functions[node_function(profile, sample->node)];
+        function->self += sample->amount;
+        function->self_waiting += sample->waiting;
+        function->self_signals = count_sum(function->self_signals, sample->signals);
+        function->present |= sample->amount > 0 || sample->signals > 0;
+        summary->amount += sample->amount;
+        summary->waiting += sample->waiting;
+        summary->signals = count_sum(summary->signals, sample->signals);
+    }
+}
+
+static bool was_sampled(const struct node_total *node)
+{
+    return node->amount > 0 || node->signals > 0;
+}
+
+static void sum_subtrees(struct tally *tally)
+{
+    const struct profile *profile = tally->profile;
+    for (uint32_t i = 0; i < profile->nodes.count; i++)
+        tally->nodes[i] = (struct node_total){.first_child = NONE, .next_sibling = NONE, .arc = NONE};
+    VECTOR_EACH (sample, profile->samples) {
+        struct node_total *node = &tally->nodes[sample->node];
+        node->self = node->amount += sample->amount;
+        node->waiting += sample->waiting;
+        node->signals = count_sum(node->signals, sample->signals);
+    }
+    for (uint32_t i = profile->nodes.count; i-- > 0;) {
+        struct node_total *node = &tally->nodes[i];
+        const uint32_t above = profile->nodes.items[i].parent;
+        if (above == NONE || !was_sampled(node))
+            continue;
+        struct node_total *parent = &tally->nodes[above];
+        parent->amount += node->amount;
+        parent->waiting += node->waiting;
+        parent->signals = count_sum(parent->signals, node->signals);
+        node->next_sibling = parent->first_child;
+        parent->first_child = i;
+        node->arc = find_arc(tally, node_function(profile, above), node_function(profile, i));
+    }
+}
+
+/* Only the outermost appearance of a function or an arc is credited with its subtree. */
+static void enter_node(struct tally *tally, uint32_t index)
+{
+    const struct node_total *node = &tally->nodes[index];
+    const uint32_t function = node_function(tally->profile, index);
+    if (tally->function_depth[function]++ == 0) {
+        struct function_total *total = &tally->summary->functions[function];
+        total->total += node->amount;
+        total->total_waiting += node->waiting;
+        total->total_signals = count_sum(total->total_signals, node->signals);
+    }
+    if (node->arc != NONE && tally->open_arcs[node->arc].depth++ == 0) {
+        tally->summary->arcs.items[node->arc].total += node->amount;
+        tally->open_arcs[node->arc].self_before = tally->self_so_far[function];
+    }
+    tally->self_so_far[function] += node->self;
+}
+
+static void leave_node(struct tally *tally, uint32_t index)
+{
+    const uint32_t arc = tally->nodes[index].arc;
+    const uint32_t function = node_function(tally->profile, index);
+    tally->function_depth[function]--;
+    if (arc != NONE && --tally->open_arcs[arc].depth == 0)
+        tally->summary->arcs.items[arc].self +=
+            tally->self_so_far[function] - tally->open_arcs[arc].self_before;
+}
+
+static void walk_tree(struct tally *tally, uint32_t root)
+{
+    for (uint32_t at = root;; at = tally->nodes[at].next_sibling) {
+        for (enter_node(tally, at); tally->nodes[at].first_child != NONE; enter_node(tally, at))
+            at = tally->nodes[at].first_child;
+        for (leave_node(tally, at); tally->nodes[at].next_sibling == NONE; leave_node(tally, at)) {
+            if (at == root)
+                return;
+            at = tally->profile->nodes.items[at].parent;
+        }
+    }
+}
+
+static void measure_totals(struct tally *tally)
+{
+    const struct profile *profile = tally->profile;
+    tally->nodes = NEW_ARRAY(struct node_total, profile->nodes.count);
+    sum_subtrees(tally);
+    tally->function_depth = NEW_ARRAY(uint32_t, profile->functions.count);
+    tally->self_so_far = NEW_ARRAY(double, profile->functions.count);
+    tally->open_arcs = NEW_ARRAY(struct open_arc, tally->summary->arcs.count);
+    for (uint32_t i = 0; i < profile->nodes.count; i++)
+        if (profile->nodes.items[i].parent == NONE && was_sampled(&tally->nodes[i]))
+            walk_tree(tally, i);
+    free(tally->nodes);
+    free(tally->function_depth);
+    free(tally->self_so_far);
+    free(tally->open_arcs);
+
+    /* The sums ran in different orders, and rounding must not leave a part above its whole. */
+    VECTOR_EACH (arc, tally->summary->arcs)
+        arc->self = fmin(arc->self, arc->total);
+    for (uint32_t i = 0; i < profile->functions.count; i++) {
+        struct function_total *function = &tally->summary->functions[i];
+        function->total = fmax(function->self, fmin(function->total, tally->summary->amount));
+    }
+}
+
+static void start_totals_at_self(struct summary *summary, const struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->functions.count; i++) {
+        struct function_total *function = &summary->functions[i];
+        function->total = function->self;
+        function->total_waiting = function->self_waiting;
+        function->total_signals = function->self_signals;
+    }
+}
+
+static int compare_arcs(const void *left, const void *right)
+{
+    const struct arc *a = left;
+    const struct arc *b = right;
+    return COMPARE(PAIR(a->caller, a->callee), PAIR(b->caller, b->callee));
+}
+
+void summary_compute(struct summary *summary, const struct profile *profile)
+{
+    *summary =
+        (struct summary){.functions = NEW_ARRAY(struct function_total, profile->functions.count)};
+    struct tally tally = {.summary = summary, .profile = profile};
+    add_calls(&tally);
+    add_self(summary, profile);
+    if (!profile->estimated)
+        measure_totals(&tally);
+    map_free(&tally.arc_index);
+    VECTOR_SORT(summary->arcs, compare_arcs);
+    if (profile->estimated) {
+        start_totals_at_self(summary, profile);
+    }
+}
+
+void summary_free(struct summary *summary)
+{
+    free(summary->functions);
+    summary->functions = NULL;
+    VECTOR_FREE(summary->arcs);
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Composes errors and prints warnings. */
+#include "support/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "support/text.h"
+
+bool fail(struct error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    error->status = STATUS_BAD_INPUT;
+    return false;
+}
+
+bool fail_usage(struct error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    error->status = STATUS_BAD_USAGE;
+    return false;
+}
+
+static void print_line(const char *prefix, const char *message)
+{
+    fprintf(stderr, "gprof-report: %s", prefix);
+    text_write_terminal(stderr, message);
+    fputc('\n', stderr);
+}
+
+void warning(const char *format, ...)
+{
+    struct error line;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line.message, sizeof line.message, format, arguments);
+    va_end(arguments);
+    print_line("warning: ", line.message);
+}
+
+void error_print(const struct error *error)
+{
+    print_line("", error->message);
+}

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Allocation that ends the program rather than fail. */
+#include "support/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "support/vector.h"
+
+static void *or_end(void *memory)
+{
+    if (memory == NULL) {
+        fputs("gprof-report: out of memory\n", stderr);
+        exit(STATUS_BAD_INPUT);
+    }
+    return memory;
+}
+
+void *allocate(size_t count, size_t size)
+{
+    return or_end(count == 0 || size == 0 ? calloc(1, 1) : calloc(count, size));
+}
+
+void *reallocate(void *items, size_t count, size_t size)
+{
+    return or_end(count == 0 || size == 0 ? realloc(items, 1) : reallocarray(items, count, size));
+}
+
+char *string_copy(const char *text)
+{
+    return or_end(strdup(text));
+}
+
+char *string_format_list(const char *format, va_list arguments)
+{
+    char *text = NULL;
+    return or_end(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *string_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = string_format_list(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void *vector_make_room(void *items, uint32_t count, uint32_t *capacity, size_t item_size)
+{
+    if (count < *capacity)
+        return items;
+    if (count > UINT32_MAX / 2)
+        return or_end(NULL);
+    *capacity = count < 4 ? 8 : count * 2;
+    return reallocate(items, *capacity, item_size);
+}

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Writes beside the target, then renames. */
+#include "support/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "support/file.h"
+#include "support/memory.h"
+
+static mode_t new_file_mode(void)
+{
+    const mode_t mask = umask(0);
+    umask(mask);
+    return DEFFILEMODE & ~mask;
+}
+
+static FILE *open_temporary(struct output *output, const char *path, mode_t mode)
+{
+    /* A symbolic link keeps leading to the report. */
+    output->target = realpath(path, NULL);
+    if (output->target == NULL)
+        output->target = string_copy(path);
+    char *directory = path_directory(output->target);
+    char *name = string_format("%s/.gprof-report.XXXXXX", directory);
+    free(directory);
+    const int descriptor = mkostemp(name, O_CLOEXEC);
+    if (descriptor < 0) {
+        free(name);
+        return NULL;
+    }
+    output->temporary = name;
+    fchmod(descriptor, mode); /* some file systems have no modes */
+    FILE *stream = fdopen(descriptor, "w");
+    if (stream == NULL)
+        close(descriptor);
+    return stream;
+}
+
+bool output_open(struct output *output, const char *path, struct error *error)
+{
+    if (path == NULL || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
+        *output = (struct output){.stream = stdout, .name = "standard output"};
+        return true;
+    }
+    *output = (struct output){.name = path};
+    struct stat status;
+    if (stat(path, &status) != 0)
+        output->stream = open_temporary(output, path, new_file_mode());
+    else if (S_ISREG(status.st_mode))
+        output->stream = open_temporary(output, path, status.st_mode & ACCESSPERMS);
+    else
+        output->stream = fopen(path, "we");
+    if (output->stream != NULL)
+        return true;
+    fail(error, "%s: cannot write: %s", path, strerror(errno));
+    output_discard(output);
+    return false;
+}
+
+bool output_commit(struct output *output, struct error *error)
+{
+    bool done = fflush(output->stream) == 0 && !ferror(output->stream);
+    if (done && output->stream != stdout) {
+        done = fclose(output->stream) == 0;
+        output->stream = NULL;
+    }
+    if (done && output->temporary != NULL)
+        done = rename(output->temporary, output->target) == 0;
+    if (done) {
+        free(output->temporary);
+        output->temporary = NULL;
+    } else {
+        fail(error, "%s: cannot write: %s", output->name, strerror(errno));
+    }
+    output_discard(output);
+    return done;
+}
+
+void output_discard(struct output *output)
+{
+    if (output->stream != NULL && output->stream != stdout)
+        fclose(output->stream);
+    if (output->temporary != NULL)
+        unlink(output->temporary);
+    free(output->temporary);
+    free(output->target);
+    *output = (struct output){0};
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* An output file that takes the place of the old one only once it is whole. */
+#ifndef SUPPORT_OUTPUT_H
+#define SUPPORT_OUTPUT_H
+
+#include <stdio.h>
+
+#include "support/error.h"
+
+struct output {
+    FILE *stream;
+    const char *name; /* for messages */
+    char *target;     /* NULL where the stream is written in place */
+    char *temporary;
+};
+
+/* NULL or "-" is standard output. A device or a pipe is written in place. */
+bool output_open(struct output *output, const char *path, struct error *error);
+/* Exactly one of these follows. Committing reports any write error since the opening. */
+bool output_commit(struct output *output, struct error *error);
+void output_discard(struct output *output);
+
+#endif
