@@ -99,7 +99,8 @@ static void sum_subtrees(struct tally *tally)
 {
     const struct profile *profile = tally->profile;
     for (uint32_t i = 0; i < profile->nodes.count; i++)
-        tally->nodes[i] = (struct node_total){.first_child = NONE, .next_sibling = NONE, .arc = NONE};
+        tally->nodes[i] =
+            (struct node_total){.first_child = NONE, .next_sibling = NONE, .arc = NONE};
     VECTOR_EACH (sample, profile->samples) {
         struct node_total *node = &tally->nodes[sample->node];
         node->self = node->amount += sample->amount;

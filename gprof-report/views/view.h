@@ -22,11 +22,16 @@ struct report {
 
 struct view {
     const char *name;
-    const char *extension; /* that picks it for -o, or NULL */
+    const char *extension; /* such as ".html", that picks it for -o; or NULL */
     const char *help;
     uint32_t (*detail)(const struct settings *settings); /* enum detail; NULL for none */
     /* The caller checks `out` for write errors. */
     bool (*write)(const struct report *report, FILE *out, struct error *error);
 };
+
+extern const struct view *const views[]; /* those that --format names; ends with NULL */
+
+const struct view *view_named(const char *name);    /* NULL if there is none */
+const struct view *view_for_path(const char *path); /* by its extension; NULL likewise */
 
 #endif

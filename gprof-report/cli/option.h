@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The table that describes an option, once, for the parser, --help and the man page:
+ *
+ *     {"brief", 'b', NULL, TASK_TABLES, "omit the explanations", STORE_FLAG(gprof.brief)},
+ *     {"graph", 'q', "[SYMSPEC]", TASK_TABLES, "print the call graph", CALL(set_table, GRAPH)},
+ */
+#ifndef CLI_OPTION_H
+#define CLI_OPTION_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "cli/settings.h"
+#include "support/error.h"
+#include "support/memory.h"
+
+/* The headings of --help, in order. */
+enum option_task {
+    TASK_INPUT,
+    TASK_OUTPUT,
+    TASK_TABLES,
+    TASK_FILTER,
+    TASK_SOURCE,
+    TASK_COMPARE,
+    TASK_LIVE,
+    TASK_NAMES,
+    TASK_GNU,
+    TASK_ABOUT,
+    TASK_COUNT
+};
+
+struct option_spec;
+
+/* One appearance of an option on the command line. */
+struct option_use {
+    const struct option_spec *spec;
+    const char *spelling; /* "--top" or "-w", for messages */
+    const char *value;    /* or NULL; lives as long as the settings */
+    int id;               /* the second argument of CALL */
+};
+
+enum option_kind { OPTION_FLAG, OPTION_TEXT, OPTION_LIST, OPTION_COUNT, OPTION_CALL };
+
+struct option_spec {
+    const char *name;  /* or NULL */
+    char letter;       /* or 0 */
+    const char *value; /* "FILE" is required, "[FILE]" optional, NULL none */
+    enum option_task task;
+    const char *help; /* starts in lower case, has no full stop; it is wrapped as needed */
+    enum option_kind kind;
+    size_t offset;
+    bool (*apply)(struct settings *settings, const struct option_use *use, struct error *error);
+    int id;
+};
+
+/* A field of another type does not compile. */
+#define SETTING_OFFSET(field, type)                                                                \
+    _Generic(((struct settings *)0)->field, __typeof__(type) : offsetof(struct settings, field))
+
+#define STORE_FLAG(field) OPTION_FLAG, SETTING_OFFSET(field, bool), NULL, 0
+#define STORE_TEXT(field) OPTION_TEXT, SETTING_OFFSET(field, const char *), NULL, 0
+#define STORE_COUNT(field) OPTION_COUNT, SETTING_OFFSET(field, uint32_t), NULL, 0
+#define STORE_LIST(field) OPTION_LIST, SETTING_OFFSET(field, string_list), NULL, 0 /* freed too */
+#define CALL(function, id) OPTION_CALL, 0, function, id
+
+struct option_group {
+    const struct option_spec *options;
+    size_t count;
+    /* Each may be NULL. `finish` runs after the last option, to test combinations. */
+    void (*init)(struct settings *settings);
+    bool (*finish)(struct settings *settings, struct error *error);
+    void (*release)(struct settings *settings);
+};
+
+extern const struct option_group options_core, options_gprof, options_names, options_views,
+    options_filters, options_html, options_compare;
+extern const struct option_group *const option_groups[]; /* ends with NULL */
+
+bool option_value_is_optional(const struct option_spec *spec); /* given that it takes one */
+
+/* Each reads use->value, or fails with a usage error that gives the range. */
+bool option_integer(const struct option_use *use, uint64_t min, uint64_t max, uint64_t *result,
+                    struct error *error);
+bool option_number(const struct option_use *use, double min, double max, double *result,
+                   struct error *error);
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Everything that the command line asked for. */
+#ifndef CLI_SETTINGS_H
+#define CLI_SETTINGS_H
+
+#include "cli/options_compare.h"
+#include "cli/options_core.h"
+#include "cli/options_filters.h"
+#include "cli/options_gprof.h"
+#include "cli/options_html.h"
+#include "cli/options_views.h"
+#include "model/naming_options.h"
+#include "support/error.h"
+#include "support/map.h"
+#include "support/vector.h"
+
+struct view;
+
+struct settings {
+    /* Does the whole job in place of a report, as --help and --list do; or NULL. */
+    bool (*command)(const struct settings *settings, struct error *error);
+    const struct view *view; /* never NULL once every group has finished */
+    const char *output;      /* NULL for standard output */
+    string_list operands;
+
+    struct input_options input;
+    struct live_options live;
+    struct gprof_options gprof;
+    struct naming_options names;
+    struct view_options views;
+    struct filter_options filter;
+    struct html_options html;
+    struct compare_options compare;
+
+    struct string_pool strings; /* holds the words of @FILEs, and any that an option makes */
+};
+
+/* The settings must be freed, also after a failure. */
+bool settings_parse(struct settings *settings, int argc, char **argv, struct error *error);
+void settings_free(struct settings *settings);
+
+#endif

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Takes a profile through each stage in turn. */
+#include "pipeline.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "model/summary.h"
+#include "read/load.h"
+#include "support/output.h"
+#include "views/view.h"
+
+enum { DEFAULT_TERMINAL_WIDTH = 80 };
+
+/* What the readers must gather, for the view and for the filters. */
+static uint32_t wanted_detail(const struct settings *settings)
+{
+    uint32_t detail = 0;
+    if (settings->view->detail != NULL)
+        detail |= settings->view->detail(settings);
+    return detail;
+}
+
+/* The passes that change a profile once it is read. */
+static bool refine(struct profile *profile, const struct settings *settings, struct error *error)
+{
+    (void)error;
+    profile->estimated |= settings->input.estimate;
+    return true;
+}
+
+static void describe_terminal(struct report *report, FILE *out)
+{
+    if (!isatty(fileno(out)))
+        return;
+    struct winsize size;
+    const bool known = ioctl(fileno(out), TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+    report->terminal_width = known ? size.ws_col : DEFAULT_TERMINAL_WIDTH;
+    const char *no_colour = getenv("NO_COLOR");
+    report->colour = no_colour == NULL || *no_colour == '\0';
+}
+
+static bool write_view(struct report *report, struct error *error)
+{
+    struct output output;
+    if (!output_open(&output, report->settings->output, error))
+        return false;
+    describe_terminal(report, output.stream);
+    if (report->settings->view->write(report, output.stream, error))
+        return output_commit(&output, error);
+    output_discard(&output);
+    return false;
+}
+
+static bool present(const struct profile *profile, const struct settings *settings,
+                    struct error *error)
+{
+    struct summary summary;
+    summary_compute(&summary, profile);
+    struct report report = {.profile = profile, .summary = &summary, .settings = settings};
+    const bool done = write_view(&report, error);
+    summary_free(&summary);
+    return done;
+}
+
+bool pipeline_run(const struct settings *settings, struct error *error)
+{
+    struct profile profile;
+    profile_init(&profile, wanted_detail(settings));
+    const bool done = load_profile(&profile, settings, error) &&
+                      refine(&profile, settings, error) && present(&profile, settings, error);
+    profile_free(&profile);
+    return done;
+}

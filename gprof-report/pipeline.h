@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The stages of a report: operands, readers, filters, summary, comparison, view. */
+#ifndef PIPELINE_H
+#define PIPELINE_H
+
+#include "cli/settings.h"
+
+bool pipeline_run(const struct settings *settings, struct error *error);
+
+#endif

@@ -1,0 +1,283 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Composes the trust header. */
+#include "views/header.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "support/memory.h"
+#include "support/text.h"
+
+enum { TRUSTED_SAMPLES = 100 };
+
+#define Z_95 1.96        /* standard deviations that hold 95% of a normal distribution */
+#define LARGE_SHARE 0.10 /* of the total: worth a sentence of advice */
+
+enum tone { PLAIN, CAUTION };
+
+PRINTF_LIKE(3) static void add_line(struct header *header, enum tone tone, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    VECTOR_PUSH(header->lines, {string_format_list(format, arguments), tone == CAUTION});
+    va_end(arguments);
+}
+
+PRINTF_LIKE(2) static void extend_line(struct header *header, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *more = string_format_list(format, arguments);
+    va_end(arguments);
+    char **text = &header->lines.items[header->lines.count - 1].text;
+    char *joined = string_format("%s%s", *text, more);
+    free(*text);
+    free(more);
+    *text = joined;
+}
+
+static double share_of(double amount, const struct report *report)
+{
+    return report->summary->amount > 0 ? amount / report->summary->amount : 0;
+}
+
+static double synthetic_share(const struct report *report, const char *name)
+{
+    for (uint32_t i = 0; i < report->profile->functions.count; i++) {
+        const struct function *function = &report->profile->functions.items[i];
+        if ((function->flags & FUNCTION_SYNTHETIC) && strcmp(function->name, name) == 0)
+            return share_of(report->summary->functions[i].self, report);
+    }
+    return 0;
+}
+
+static void describe_one_process(struct header *header, const struct process *process)
+{
+    add_line(header, process->ended == ENDED_ABRUPTLY ? CAUTION : PLAIN, "Process %d (%.200s) ",
+             process->pid, process->command);
+    if (process->ended == ENDED_EXIT)
+        extend_line(header, "exited with status %d.", process->exit_status);
+    else if (process->ended == ENDED_EXEC)
+        extend_line(header, "ended by exec.");
+    else if (process->ended == ENDED_RUNNING)
+        extend_line(header, "is still running.");
+    else
+        extend_line(header, "ended abruptly: by a signal, _exit, or exec of an unprofiled "
+                            "program. What it did until then is all here.");
+}
+
+static void describe_processes(struct header *header, const struct profile *profile)
+{
+    static const char *const endings[] = {
+        [ENDED_EXIT] = "exited",
+        [ENDED_EXEC] = "ended by exec",
+        [ENDED_RUNNING] = "still running",
+        [ENDED_ABRUPTLY] = "ended abruptly (by a signal, _exit, or exec of an unprofiled program)",
+    };
+    if (profile->processes.count == 1)
+        describe_one_process(header, &profile->processes.items[0]);
+    if (profile->processes.count <= 1)
+        return;
+    uint32_t counts[LENGTH_OF(endings)] = {0};
+    struct map runs = {0};
+    VECTOR_EACH (process, profile->processes) {
+        counts[process->ended]++;
+        map_entry(&runs, process->run_id, 0);
+    }
+    add_line(header, counts[ENDED_ABRUPTLY] ? CAUTION : PLAIN, "%u processes",
+             profile->processes.count);
+    if (runs.count > 1)
+        extend_line(header, " of %zu runs", runs.count);
+    else
+        extend_line(header, " (%.200s, ...)", profile->processes.items[0].command);
+    map_free(&runs);
+    const char *separator = ":";
+    for (size_t i = 0; i < LENGTH_OF(endings); i++) {
+        if (counts[i] == 0)
+            continue;
+        extend_line(header, "%s %u %s", separator, counts[i], endings[i]);
+        separator = ",";
+    }
+    extend_line(header, ".");
+}
+
+static void describe_amount(struct header *header, const struct report *report)
+{
+    const struct summary *summary = report->summary;
+    const enum format_clock clock = report->profile->clock;
+    if (clock <= FORMAT_CLOCK_WALL)
+        add_line(header, PLAIN, "%.*f seconds of %s", summary->amount < 1 ? 3 : 2, summary->amount,
+                 clock == FORMAT_CLOCK_CPU ? "CPU time" : "wall time, summed over threads,");
+    else
+        add_line(header, PLAIN, "%.0f %s", summary->amount, profile_unit(report->profile));
+    extend_line(header, " in %" PRIu64 " sample%s", summary->signals,
+                text_plural(summary->signals));
+    /* The margin of a share is widest at one half. */
+    if (summary->signals > 0)
+        extend_line(header, "; error margin of a share: %.2g points (95%% confidence)",
+                    100 * Z_95 * sqrt(0.25 / (double)summary->signals));
+    extend_line(header, ".");
+    if (clock == FORMAT_CLOCK_WALL)
+        add_line(header, PLAIN, "On the CPU: %.2f seconds. Off the CPU, waiting: %.2f (%.1f%%).",
+                 fmax(summary->amount - summary->waiting, 0), summary->waiting,
+                 100 * share_of(summary->waiting, report));
+    if (summary->signals == 0)
+        add_line(header, CAUTION,
+                 "The run was too short for a single sample, so no function has "
+                 "time. Counts are exact. Run longer, or raise ARCPROF_RATE.");
+    else if (summary->signals < TRUSTED_SAMPLES)
+        add_line(header, CAUTION,
+                 "The run was too short to trust its times; counts are exact. Run "
+                 "longer, sum several runs, or raise ARCPROF_RATE.");
+}
+
+static void describe_attribution(struct header *header, const struct report *report)
+{
+    const double overhead = synthetic_share(report, NAME_PROFILER);
+    const double unsampled = synthetic_share(report, NAME_UNSAMPLED);
+    if (report->profile->estimated)
+        add_line(header, CAUTION, "Callers' time is estimated from call counts, as in GNU gprof.");
+    else
+        add_line(header, PLAIN, "Callers' time is measured from stacks.");
+    if (report->profile->processes.count > 0)
+        extend_line(header, " Profiler overhead: %.1f%%.", 100 * overhead);
+    if (unsampled >= LARGE_SHARE && report->summary->signals >= TRUSTED_SAMPLES)
+        add_line(header, CAUTION,
+                 "No sample saw %.1f%% of the time, shown as " NAME_UNSAMPLED
+                 ": short threads and processes escape the timer. A higher ARCPROF_RATE sees more.",
+                 100 * unsampled);
+}
+
+static void describe_losses(struct header *header, const struct losses *lost)
+{
+    if (lost->calls > 0)
+        add_line(header, CAUTION, "Lost: %" PRIu64 " call%s that could not be counted.",
+                 lost->calls, text_plural(lost->calls));
+    if (lost->samples > 0)
+        add_line(header, CAUTION, "Lost: %" PRIu64 " sample%s that could not be stored.",
+                 lost->samples, text_plural(lost->samples));
+    if (lost->truncated_stacks > 0)
+        add_line(header, CAUTION,
+                 "Lost: the outer frames of %" PRIu64 " stack%s, shown under " NAME_TRUNCATED ".",
+                 lost->truncated_stacks, text_plural(lost->truncated_stacks));
+    if (lost->unsampled_threads > 0)
+        add_line(header, CAUTION, "Lost: all samples of %" PRIu64 " thread%s that got no timer.",
+                 lost->unsampled_threads, text_plural(lost->unsampled_threads));
+}
+
+static void describe_flags(struct header *header, uint32_t flags)
+{
+    static const struct {
+        enum format_flag flag;
+        enum tone tone;
+        const char *text;
+    } sentences[] = {
+        {FORMAT_FLAG_INCOMPLETE, CAUTION,
+         "A recording is incomplete: its file could not grow (a full disk, or a limit), so counts "
+         "and times may be too low."},
+        {FORMAT_FLAG_HOOKS_BYPASSED, CAUTION,
+         "Calls went to glibc's mcount and were not counted. Link the executable itself with "
+         "-larcprof, or run it under the launcher, arcprof."},
+        {FORMAT_FLAG_CLOCK_FALLBACK, CAUTION,
+         "The clock or rate asked for was refused, so the run fell back to CPU time at the "
+         "kernel's tick."},
+        {FORMAT_FLAG_PATCH_REFUSED, PLAIN,
+         "The system forbids writable code, so calls were counted by the slower first tier."},
+        {FORMAT_FLAG_PATCH_DEBUGGER, PLAIN,
+         "A debugger was attached, so calls were counted by the slower first tier."},
+        {FORMAT_FLAG_WAS_PAUSED, PLAIN, "Profiling was paused for a part, which is left out."},
+        {FORMAT_FLAG_NO_WRAPPERS, PLAIN,
+         "Linked with libarcprof.a: a thread is sampled only from its first counted call, and not "
+         "while it blocks SIGPROF."},
+    };
+    for (size_t i = 0; i < LENGTH_OF(sentences); i++)
+        if (flags & sentences[i].flag)
+            add_line(header, sentences[i].tone, "%s", sentences[i].text);
+}
+
+static void describe_missing_counts(struct header *header, const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    if (profile->processes.count == 0 || profile->calls.count > 0 || profile->lost.calls > 0 ||
+        (profile->flags & (FORMAT_FLAG_HOOKS_BYPASSED | FORMAT_FLAG_WAS_PAUSED)))
+        return;
+    VECTOR_EACH (function, profile->functions)
+        if (function->flags & FUNCTION_COUNTED)
+            return;
+    add_line(header, CAUTION,
+             "No calls were counted. For counts, compile with -pg or -finstrument-functions.");
+}
+
+static void describe_stripped_modules(struct header *header, const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    double *amounts = NEW_ARRAY(double, profile->modules.count);
+    for (uint32_t i = 0; i < profile->functions.count; i++)
+        if (profile->functions.items[i].module != NONE)
+            amounts[profile->functions.items[i].module] += report->summary->functions[i].self;
+    for (uint32_t i = 0; i < profile->modules.count; i++) {
+        const struct module *module = &profile->modules.items[i];
+        const double share = share_of(amounts[i], report);
+        if (module->stripped && !module->unavailable && module->path[0] == '/' &&
+            share >= LARGE_SHARE)
+            add_line(header, CAUTION,
+                     "%.0f%% lies in %s, which is stripped. For all its names, install its debug "
+                     "package (%s), or build it without -s and strip.",
+                     100 * share, module->name,
+                     strncmp(module->name, "libc.so", strlen("libc.so")) == 0
+                         ? "libc6-dbg or glibc-debuginfo"
+                         : "-dbgsym or -debuginfo");
+    }
+    free(amounts);
+}
+
+void header_compose(struct header *header, const struct report *report)
+{
+    *header = (struct header){0};
+    describe_processes(header, report->profile);
+    describe_amount(header, report);
+    describe_attribution(header, report);
+    describe_losses(header, &report->profile->lost);
+    describe_flags(header, report->profile->flags);
+    describe_missing_counts(header, report);
+    describe_stripped_modules(header, report);
+    VECTOR_EACH (note, report->profile->notes)
+        add_line(header, PLAIN, "%s", *note);
+}
+
+void header_free(struct header *header)
+{
+    VECTOR_EACH (line, header->lines)
+        free(line->text);
+    VECTOR_FREE(header->lines);
+}
+
+/* Breaks at spaces, and indents what runs over. */
+static void write_wrapped(FILE *out, const char *text, size_t width)
+{
+    for (size_t column = 0; *text != '\0';) {
+        const size_t length = strcspn(text + 1, " ") + 1; /* with the space before it */
+        if (column > 0 && column + length > width)
+            column = (size_t)fprintf(out, "\n ") - 1;
+        column += fwrite(text, 1, length, out);
+        text += length;
+    }
+}
+
+void header_write(const struct report *report, FILE *out)
+{
+    struct header header;
+    header_compose(&header, report);
+    VECTOR_EACH (line, header.lines) {
+        const bool coloured = report->colour && line->caution;
+        char *text = text_for_terminal(line->text);
+        fputs(coloured ? "\033[33m" : "", out);
+        write_wrapped(out, text, report->terminal_width ? report->terminal_width : SIZE_MAX);
+        fputs(coloured ? "\033[0m\n" : "\n", out);
+        free(text);
+    }
+    fputc('\n', out);
+    header_free(&header);
+}

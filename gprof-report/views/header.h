@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The few sentences that say how far to trust a profile, for any view to show. */
+#ifndef VIEWS_HEADER_H
+#define VIEWS_HEADER_H
+
+#include "views/view.h"
+
+struct header_line {
+    char *text;   /* may hold the user's bytes */
+    bool caution; /* it tells of something missing or doubtful */
+};
+
+struct header {
+    VECTOR(struct header_line) lines;
+};
+
+void header_compose(struct header *header, const struct report *report);
+void header_free(struct header *header);
+
+/* The lines as text, escaped and wrapped, then an empty line. */
+void header_write(const struct report *report, FILE *out);
+
+#endif

@@ -1,0 +1,195 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The whole summary as JSON. docs/report.md describes the fields. */
+#include "support/json.h"
+
+#include <inttypes.h>
+
+#include "support/memory.h"
+#include "views/header.h"
+
+enum { JSON_VERSION = 1 };
+
+struct document {
+    struct json json;
+    const struct report *report;
+    uint32_t *ids; /* parallel to profile.functions */
+};
+
+static void write_id(struct json *json, const char *key, uint64_t id)
+{
+    char text[2 * sizeof id + 1];
+    snprintf(text, sizeof text, "%016" PRIx64, id);
+    json_text(json, key, text);
+}
+
+static const char *module_name(const struct profile *profile, uint32_t module)
+{
+    return module == NONE ? NULL : profile->modules.items[module].name;
+}
+
+static void write_totals(struct json *json, const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    json_count(json, "version", JSON_VERSION);
+    json_text(json, "clock", profile_clock_name(profile));
+    json_text(json, "unit", profile_unit(profile));
+    json_text(json, "attribution", profile->estimated ? "estimated" : "measured");
+    json_number(json, "seconds", report->summary->amount);
+    if (profile->clock == FORMAT_CLOCK_WALL)
+        json_number(json, "waiting", report->summary->waiting);
+    json_count(json, "samples", report->summary->signals);
+    json_number(json, "period", profile->period);
+    json_open(json, "lost", '{');
+    json_count(json, "calls", profile->lost.calls);
+    json_count(json, "samples", profile->lost.samples);
+    json_count(json, "truncated_stacks", profile->lost.truncated_stacks);
+    json_count(json, "unsampled_threads", profile->lost.unsampled_threads);
+    json_close(json, '}');
+}
+
+static void write_header(struct json *json, const struct report *report)
+{
+    struct header header;
+    header_compose(&header, report);
+    json_open(json, "header", '[');
+    VECTOR_EACH (line, header.lines)
+        json_text(json, NULL, line->text);
+    json_close(json, ']');
+    header_free(&header);
+}
+
+static void write_processes(struct json *json, const struct profile *profile)
+{
+    static const char *const endings[] = {[ENDED_EXIT] = "exit",
+                                          [ENDED_EXEC] = "exec",
+                                          [ENDED_RUNNING] = "running",
+                                          [ENDED_ABRUPTLY] = "abruptly"};
+    json_open(json, "processes", '[');
+    VECTOR_EACH (process, profile->processes) {
+        json_open(json, NULL, '{');
+        json_integer(json, "pid", process->pid);
+        json_text(json, "ended", endings[process->ended]);
+        if (process->ended == ENDED_EXIT)
+            json_integer(json, "status", process->exit_status);
+        json_text(json, "command", process->command);
+        json_text(json, "executable", module_name(profile, process->executable));
+        json_text(json, "host", process->host);
+        if (process->rank != FORMAT_NO_RANK)
+            json_integer(json, "rank", process->rank);
+        write_id(json, "run", process->run_id);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void write_modules(struct json *json, const struct profile *profile)
+{
+    json_open(json, "modules", '[');
+    VECTOR_EACH (module, profile->modules) {
+        json_open(json, NULL, '{');
+        json_text(json, "name", module->name);
+        json_text(json, "path", module->path);
+        json_text(json, "build_id", module->build_id);
+        json_bool(json, "stripped", module->stripped);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void write_function(struct document *document, uint32_t index)
+{
+    struct json *json = &document->json;
+    const struct profile *profile = document->report->profile;
+    const struct function *function = &profile->functions.items[index];
+    const struct function_total *total = &document->report->summary->functions[index];
+    json_open(json, NULL, '{');
+    json_count(json, "id", document->ids[index]);
+    json_text(json, "name", function->name);
+    json_text(json, "module", module_name(profile, function->module));
+    json_number(json, "self", total->self);
+    json_number(json, "total", total->total);
+    json_count_or_null(json, "calls", total->calls, total->counted);
+    json_count(json, "samples", total->self_signals);
+    if (profile->clock == FORMAT_CLOCK_WALL) {
+        json_number(json, "self_waiting", total->self_waiting);
+        json_number(json, "total_waiting", total->total_waiting);
+    }
+    json_text(json, "symbol", function->symbol);
+    json_text(json, "file",
+              function->source == NONE ? function->unit
+                                       : profile->sources.items[function->source].path);
+    json_count_or_null(json, "line", function->line, function->line != 0);
+    json_bool(json, "also_inlined", function->flags & FUNCTION_ALSO_INLINED);
+    if (function->flags & FUNCTION_INLINE_ROW)
+        json_bool(json, "inlined", true);
+    if (total->cycle != 0)
+        json_count(json, "cycle", total->cycle);
+    json_close(json, '}');
+}
+
+static void write_functions(struct document *document)
+{
+    const struct profile *profile = document->report->profile;
+    uint32_t written = 0;
+    json_open(&document->json, "functions", '[');
+    for (uint32_t i = 0; i < profile->functions.count; i++) {
+        if (!document->report->summary->functions[i].present && !(profile->detail & DETAIL_UNUSED))
+            continue;
+        document->ids[i] = written++;
+        write_function(document, i);
+    }
+    json_close(&document->json, ']');
+}
+
+static void write_arcs(struct document *document)
+{
+    struct json *json = &document->json;
+    json_open(json, "arcs", '[');
+    VECTOR_EACH (arc, document->report->summary->arcs) {
+        json_open(json, NULL, '{');
+        if (arc->caller == NONE)
+            json_null(json, "caller");
+        else
+            json_count(json, "caller", document->ids[arc->caller]);
+        json_count(json, "callee", document->ids[arc->callee]);
+        json_count_or_null(json, "calls", arc->calls, arc->counted);
+        json_number(json, "seconds", arc->total);
+        json_number(json, "self", arc->self);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static uint32_t json_detail(const struct settings *settings)
+{
+    (void)settings;
+    return DETAIL_INLINED_MARKS;
+}
+
+static bool json_write(const struct report *report, FILE *out, struct error *error)
+{
+    (void)error;
+    struct document document = {
+        .json = {.out = out, .line_depth = 2},
+        .report = report,
+        .ids = NEW_ARRAY(uint32_t, report->profile->functions.count),
+    };
+    json_open(&document.json, NULL, '{');
+    write_totals(&document.json, report);
+    write_header(&document.json, report);
+    write_processes(&document.json, report->profile);
+    write_modules(&document.json, report->profile);
+    write_functions(&document);
+    write_arcs(&document);
+    json_close(&document.json, '}');
+    free(document.ids);
+    return true;
+}
+
+const struct view view_json = {
+    .name = "json",
+    .extension = ".json",
+    .help = "functions, arcs and processes, for scripts",
+    .detail = json_detail,
+    .write = json_write,
+};

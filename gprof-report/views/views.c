@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The table of views. */
+#include <string.h>
+
+#include "support/file.h"
+#include "views/view.h"
+
+extern const struct view view_json;
+
+/* The first is the default. */
+const struct view *const views[] = {
+    &view_json,
+    NULL,
+};
+
+const struct view *view_named(const char *name)
+{
+    for (const struct view *const *view = views; *view; view++)
+        if (strcmp((*view)->name, name) == 0)
+            return *view;
+    return NULL;
+}
+
+const struct view *view_for_path(const char *path)
+{
+    for (const struct view *const *view = views; *view; view++)
+        if ((*view)->extension != NULL && path_has_suffix(path, (*view)->extension))
+            return *view;
+    return NULL;
+}
