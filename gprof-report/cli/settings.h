@@ -26,7 +26,7 @@ struct settings {
     struct input_options input;
     struct live_options live;
     struct gprof_options gprof;
-    struct naming_options names;
+    struct naming_options naming;
     struct view_options views;
     struct filter_options filter;
     struct html_options html;
