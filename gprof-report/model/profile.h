@@ -55,6 +55,8 @@ enum function_flag {
     FUNCTION_SYNTHETIC = 1 << 3,    /* <profiler>, <unsampled>, <truncated>: no module, no code */
     FUNCTION_INLINE_ROW = 1 << 4,   /* seen only as an inlined body */
     FUNCTION_ALSO_INLINED = 1 << 5, /* has inlined copies, whose calls -pg cannot count */
+    FUNCTION_FOCUSED = 1 << 6,      /* named by --focus */
+    FUNCTION_PART = 1 << 7, /* synthetic: the root of a thread, process or phase shown apart */
 };
 
 /* Identified by module, unit and symbol. */
@@ -203,6 +205,17 @@ struct profile {
 #define NAME_PROFILER "<profiler>"
 #define NAME_UNSAMPLED "<unsampled>"
 #define NAME_TRUNCATED "<truncated>"
+
+/* NONE for NONE, which is the site of a call from an unknown caller. */
+static inline uint32_t profile_location_function(const struct profile *profile, uint32_t location)
+{
+    return location == NONE ? NONE : profile->locations.items[location].function;
+}
+
+static inline uint32_t profile_node_function(const struct profile *profile, uint32_t node)
+{
+    return profile->locations.items[profile->nodes.items[node].location].function;
+}
 
 void profile_init(struct profile *profile, uint32_t detail);
 void profile_free(struct profile *profile);

@@ -57,3 +57,15 @@ void *vector_make_room(void *items, uint32_t count, uint32_t *capacity, size_t i
     *capacity = count < 4 ? 8 : count * 2;
     return reallocate(items, *capacity, item_size);
 }
+
+void string_append(char **text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *more = string_format_list(format, arguments);
+    va_end(arguments);
+    char *joined = string_format("%s%s", *text, more);
+    free(*text);
+    free(more);
+    *text = joined;
+}

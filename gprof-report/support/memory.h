@@ -12,6 +12,7 @@ void *allocate(size_t count, size_t size); /* zeroed; never NULL */
 void *reallocate(void *items, size_t count, size_t size);
 char *string_copy(const char *text);
 char *string_format(const char *format, ...) PRINTF_LIKE(1);
+void string_append(char **text, const char *format, ...) PRINTF_LIKE(2); /* may move it */
 char *string_format_list(const char *format, va_list arguments)
     __attribute__((format(printf, 1, 0)));
 

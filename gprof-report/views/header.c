@@ -31,11 +31,8 @@ PRINTF_LIKE(2) static void extend_line(struct header *header, const char *format
     va_start(arguments, format);
     char *more = string_format_list(format, arguments);
     va_end(arguments);
-    char **text = &header->lines.items[header->lines.count - 1].text;
-    char *joined = string_format("%s%s", *text, more);
-    free(*text);
+    string_append(&header->lines.items[header->lines.count - 1].text, "%s", more);
     free(more);
-    *text = joined;
 }
 
 static double share_of(double amount, const struct report *report)

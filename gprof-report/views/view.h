@@ -10,20 +10,34 @@
 
 struct settings;   /* cli/settings.h */
 struct comparison; /* model/comparison.h */
+struct parts;      /* model/parts.h */
+struct part;
 
 struct report {
     const struct profile *profile;
     const struct summary *summary;
     const struct comparison *comparison; /* NULL without --diff */
+    const struct parts *parts;           /* NULL without --threads, --processes or --phases */
+    const struct part *part; /* the one that this report is about, or NULL for the whole */
     const struct settings *settings;
     uint32_t terminal_width; /* 0 unless the output is a terminal */
     bool colour;
 };
 
+/* How a view shows threads, processes or phases apart. */
+enum parts_form {
+    PARTS_IN_TURN,  /* it is written once for each, under a line of heading */
+    PARTS_AS_ROOTS, /* each part's stacks begin with a frame that bears its title */
+    PARTS_OWN_WAY,  /* it is written once, and may use report.parts */
+    PARTS_REFUSED,
+};
+
 struct view {
     const char *name;
-    const char *extension; /* such as ".html", that picks it for -o; or NULL */
+    const char *extension;    /* such as ".html", that picks it for -o; or NULL */
+    const char *file_pattern; /* a glob for base names that pick it too; or NULL */
     const char *help;
+    enum parts_form parts;
     uint32_t (*detail)(const struct settings *settings); /* enum detail; NULL for none */
     /* The caller checks `out` for write errors. */
     bool (*write)(const struct report *report, FILE *out, struct error *error);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The table of views. */
+#include <fnmatch.h>
 #include <string.h>
 
 #include "support/file.h"
@@ -25,6 +26,9 @@ const struct view *view_for_path(const char *path)
 {
     for (const struct view *const *view = views; *view; view++)
         if ((*view)->extension != NULL && path_has_suffix(path, (*view)->extension))
+            return *view;
+    for (const struct view *const *view = views; *view; view++)
+        if ((*view)->file_pattern && fnmatch((*view)->file_pattern, path_base_name(path), 0) == 0)
             return *view;
     return NULL;
 }
