@@ -1,0 +1,269 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Hands a recording's addresses to the builder, and accounts for all of its CPU time. */
+#include "read/import.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "support/memory.h"
+
+#define NS_PER_SECOND 1e9
+
+struct import {
+    const struct recording *recording;
+    struct builder *builder;
+    struct profile *profile;
+    uint32_t process; /* for owners: NONE without DETAIL_PROCESSES */
+    /* Parallel to the recording's modules, ledgers (twice) and frames; NONE until needed. */
+    uint32_t *images, *owners, *threads, *stacks;
+    VECTOR(uint32_t) pending_frames;
+};
+
+static uint32_t *new_indexes(uint32_t count)
+{
+    uint32_t *indexes = NEW_ARRAY(uint32_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        indexes[i] = NONE;
+    return indexes;
+}
+
+char *import_command(const struct recorded_process *process)
+{
+    if (process->argument_count == 0)
+        return string_copy(process->executable);
+    size_t size = 0;
+    for (uint32_t i = 0; i < process->argument_count; i++)
+        size += strlen(process->arguments + size) + 1;
+    char *command = allocate(size, 1);
+    for (size_t i = 0; i + 1 < size; i++)
+        command[i] = process->arguments[i] != '\0' ? process->arguments[i] : ' ';
+    return command;
+}
+
+static void add_process(struct import *import, const struct image_context *context)
+{
+    const struct recording *recording = import->recording;
+    const struct format_header *header = &recording->header;
+    struct profile *profile = import->profile;
+    uint32_t executable = NONE;
+    for (uint32_t i = 0; i < recording->modules.count; i++) {
+        const struct recorded_module *module = &recording->modules.items[i];
+        import->images[i] = builder_recorded_image(import->builder, module->path, &module->identity,
+                                                   context->data_directory);
+        if ((module->identity.flags & FORMAT_MODULE_EXECUTABLE) && import->images[i] != NONE)
+            executable = builder_module(import->builder, import->images[i]);
+    }
+    char *command = import_command(&recording->process);
+    const struct process process = {
+        .command = string_pool_add(&profile->strings, command),
+        .host = string_pool_add(&profile->strings, recording->process.host),
+        .executable = executable,
+        .pid = header->pid,
+        .rank = header->rank,
+        .exit_status = header->exit_status,
+        .ended = context->ended,
+        .id = header->id,
+        .run_id = header->run_id,
+        .start_ns = header->start_ns,
+    };
+    free(command);
+    const uint32_t index = VECTOR_PUSH(profile->processes, process);
+    import->process = profile->detail & DETAIL_PROCESSES ? index : NONE;
+}
+
+static uint32_t thread_of(struct import *import, uint32_t ledger)
+{
+    const struct recording *recording = import->recording;
+    uint32_t first =
+        recording_find(recording, FORMAT_LEDGERS, recording->ledgers.items[ledger].thread);
+    if (first == NONE)
+        first = ledger;
+    if (import->threads[first] == NONE) {
+        const struct format_ledger *entry = &recording->ledgers.items[first];
+        char name[sizeof entry->name + 1] = {0};
+        memcpy(name, entry->name, sizeof entry->name);
+        const struct thread thread = {string_pool_add(&import->profile->strings, name),
+                                      import->process, entry->tid};
+        import->threads[first] = VECTOR_PUSH(import->profile->threads, thread);
+    }
+    return import->threads[first];
+}
+
+static uint32_t whole_process(const struct import *import)
+{
+    return profile_owner(import->profile, &(struct owner){import->process, NONE, NULL});
+}
+
+static uint32_t owner_of(struct import *import, uint32_t ledger_id)
+{
+    const struct recording *recording = import->recording;
+    const uint32_t ledger = recording_find(recording, FORMAT_LEDGERS, ledger_id);
+    if (ledger == NONE)
+        return whole_process(import);
+    if (import->owners[ledger] == NONE) {
+        const uint32_t phase =
+            recording_find(recording, FORMAT_PHASE, recording->ledgers.items[ledger].phase);
+        const struct owner owner = {
+            .process = import->process,
+            .thread = import->profile->detail & DETAIL_THREADS ? thread_of(import, ledger) : NONE,
+            .phase = phase == NONE ? NULL : recording->phases.items[phase],
+        };
+        import->owners[ledger] = profile_owner(import->profile, &owner);
+    }
+    return import->owners[ledger];
+}
+
+static struct code_address address_of(const struct import *import, format_place place)
+{
+    if (FORMAT_PLACE_MODULE(place) == 0)
+        return (struct code_address){NONE, place == FORMAT_PLACE_PROFILER ? 0 : place};
+    const uint32_t module =
+        recording_find(import->recording, FORMAT_MODULE, FORMAT_PLACE_MODULE(place));
+    return module == NONE
+               ? (struct code_address){NONE, 0}
+               : (struct code_address){import->images[module], FORMAT_PLACE_ADDRESS(place)};
+}
+
+static uint32_t extend_stack(const struct import *import, uint32_t stack,
+                             const struct format_frame *frame)
+{
+    if (frame->flags & FORMAT_FRAME_CUT)
+        return builder_synthetic_frame(import->builder, NAME_TRUNCATED);
+    enum frame_kind kind = FRAME_RETURN;
+    if (frame->flags & FORMAT_FRAME_SIGNAL)
+        kind = FRAME_SIGNAL;
+    else if (frame->flags & FORMAT_FRAME_INTERRUPTED)
+        kind = FRAME_INTERRUPTED;
+    return builder_frame(import->builder, stack, address_of(import, frame->place), kind);
+}
+
+/* The builder's id for the stack that ends in a frame. Climbs to a known one, then comes down. */
+static uint32_t stack_of(struct import *import, uint32_t frame_id)
+{
+    const struct format_frame *frames = import->recording->frames.items;
+    uint32_t stack = NONE;
+    while (frame_id != 0 && stack == NONE) {
+        const uint32_t frame = recording_find(import->recording, FORMAT_FRAMES, frame_id);
+        if (frame == NONE) {
+            stack = builder_synthetic_frame(import->builder, NAME_TRUNCATED);
+        } else if (import->stacks[frame] != NONE) {
+            stack = import->stacks[frame];
+        } else {
+            VECTOR_PUSH(import->pending_frames, frame);
+            frame_id = frames[frame].parent;
+        }
+    }
+    while (import->pending_frames.count > 0) {
+        const uint32_t frame = import->pending_frames.items[--import->pending_frames.count];
+        stack = import->stacks[frame] = extend_stack(import, stack, &frames[frame]);
+    }
+    return stack;
+}
+
+static uint32_t leaf_of(struct import *import, const struct format_sample *sample)
+{
+    if (sample->place == FORMAT_PLACE_PROFILER)
+        return builder_synthetic_frame(import->builder, NAME_PROFILER);
+    const uint32_t stack = stack_of(import, sample->parent);
+    return builder_frame(import->builder, stack, address_of(import, sample->place),
+                         FRAME_INTERRUPTED);
+}
+
+static double weights_per_unit(const struct format_header *header)
+{
+    return header->clock <= FORMAT_CLOCK_WALL ? NS_PER_SECOND : 1;
+}
+
+/* Makes the samples add up to the CPU time that the kernel counted: what they leave of it is
+ * <unsampled>. Returns the factor for their weights, which is below 1 where they exceed it. */
+static double account_for_cpu_time(struct import *import, uint64_t cpu_before_ns)
+{
+    const struct format_header *header = &import->recording->header;
+    if (header->clock != FORMAT_CLOCK_CPU || header->cpu_end_ns == 0)
+        return 1;
+    const uint64_t elsewhere_ns = count_sum(cpu_before_ns, header->cpu_paused_ns);
+    const double cpu_ns = (double)(header->cpu_end_ns - MIN(elsewhere_ns, header->cpu_end_ns));
+    double sampled_ns = 0;
+    VECTOR_EACH (sample, import->recording->samples)
+        sampled_ns += (double)sample->entry.weight;
+    if (sampled_ns > cpu_ns)
+        return cpu_ns / sampled_ns;
+    if (sampled_ns < cpu_ns) {
+        const struct sample rest = {
+            .node = builder_synthetic_frame(import->builder, NAME_UNSAMPLED),
+            .owner = whole_process(import),
+            .amount = (cpu_ns - sampled_ns) / NS_PER_SECOND,
+        };
+        builder_add_sample(import->builder, &rest);
+    }
+    return 1;
+}
+
+static void add_samples(struct import *import, double factor)
+{
+    const double per_unit = weights_per_unit(&import->recording->header);
+    VECTOR_EACH (recorded, import->recording->samples) {
+        const struct format_sample *entry = &recorded->entry;
+        if (entry->weight == 0 && entry->signals == 0)
+            continue;
+        struct sample sample = {.amount = (double)entry->weight * factor / per_unit,
+                                .signals = entry->signals};
+        sample.node = leaf_of(import, entry);
+        sample.owner = owner_of(import, entry->ledger);
+        sample.waiting = recorded->waiting ? sample.amount : 0;
+        builder_add_sample(import->builder, &sample);
+    }
+}
+
+static void add_calls(struct import *import)
+{
+    static const enum call_kind kinds[] = {[FORMAT_ARC_MCOUNT] = CALL_MCOUNT,
+                                           [FORMAT_ARC_ENTER] = CALL_ENTER,
+                                           [FORMAT_ARC_INLINED] = CALL_INLINED};
+    VECTOR_EACH (arc, import->recording->arcs) {
+        if (arc->count == 0)
+            continue;
+        const struct call call = {.owner = owner_of(import, arc->ledger),
+                                  .count = arc->count,
+                                  .process_start_ns = import->recording->header.start_ns,
+                                  .order = FORMAT_ARC_ORDER(arc->tag)};
+        builder_add_call(import->builder, address_of(import, arc->caller),
+                         address_of(import, arc->callee), kinds[FORMAT_ARC_KIND(arc->tag)], &call);
+    }
+}
+
+static void add_header(struct profile *profile, const struct format_header *header)
+{
+    struct losses *lost = &profile->lost;
+    lost->calls = count_sum(lost->calls, header->lost[FORMAT_LOST_CALLS]);
+    lost->samples = count_sum(lost->samples, header->lost[FORMAT_LOST_SAMPLES]);
+    lost->truncated_stacks = count_sum(lost->truncated_stacks, header->lost[FORMAT_LOST_STACKS]);
+    lost->unsampled_threads = count_sum(lost->unsampled_threads, header->lost[FORMAT_LOST_TIMERS]);
+    profile->flags |= header->flags;
+    profile->mode = MAX(profile->mode, (enum format_mode)header->mode);
+    profile->period = fmax(profile->period, (double)header->period / weights_per_unit(header));
+}
+
+void import_recording(const struct recording *recording, const struct image_context *context,
+                      struct builder *builder, struct profile *profile)
+{
+    struct import import = {
+        .recording = recording,
+        .builder = builder,
+        .profile = profile,
+        .images = new_indexes(recording->modules.count),
+        .owners = new_indexes(recording->ledgers.count),
+        .threads = new_indexes(recording->ledgers.count),
+        .stacks = new_indexes(recording->frames.count),
+    };
+    add_header(profile, &recording->header);
+    add_process(&import, context);
+    add_calls(&import);
+    add_samples(&import, account_for_cpu_time(&import, context->cpu_before_ns));
+    free(import.images);
+    free(import.owners);
+    free(import.threads);
+    free(import.stacks);
+    VECTOR_FREE(import.pending_frames);
+}

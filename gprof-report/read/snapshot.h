@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Copies of recordings on disk, which their processes may be writing meanwhile. A copy is read,
+ * never mapped, and no lock is kept, so the writer notices nothing. */
+#ifndef READ_SNAPSHOT_H
+#define READ_SNAPSHOT_H
+
+#include "read/recording.h"
+
+/* On failure there is nothing to free. */
+bool snapshot_take(struct recording *recording, const char *path, struct error *error);
+bool snapshot_has_writer(const char *path);
+
+/* Leaves in `later` what happened since an `earlier` snapshot of the same recording. */
+void snapshot_subtract(struct recording *later, const struct recording *earlier);
+
+#endif
