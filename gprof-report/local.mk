@@ -25,8 +25,15 @@ report_sources += \
 	gprof-report/model/summary.h \
 	gprof-report/pipeline.c \
 	gprof-report/pipeline.h \
+	gprof-report/read/import.c \
+	gprof-report/read/import.h \
 	gprof-report/read/load.c \
 	gprof-report/read/load.h \
+	gprof-report/read/recording.c \
+	gprof-report/read/recording.h \
+	gprof-report/read/recording_header.c \
+	gprof-report/read/snapshot.c \
+	gprof-report/read/snapshot.h \
 	gprof-report/support/cursor.c \
 	gprof-report/support/cursor.h \
 	gprof-report/support/error.c \

@@ -16,7 +16,7 @@ struct parser {
     struct recording *recording;
     const struct file *earlier; /* or NULL */
     struct error *error;
-    bool may_dangle;  /* an id may lead nowhere */
+    bool may_dangle; /* an id may lead nowhere */
     bool has_process;
     struct format_chunk chunk;
     size_t item_offset; /* of the chunk or entry in hand */
@@ -225,7 +225,8 @@ static bool read_chunk(struct parser *parser, enum pass pass)
         return pass == PASS_NAMES ||
                read_array(parser, pass, sizeof(struct format_frame), read_frame);
     case FORMAT_ARCS:
-        return pass != PASS_ENTRIES || read_array(parser, pass, sizeof(struct format_arc), read_arc);
+        return pass != PASS_ENTRIES ||
+               read_array(parser, pass, sizeof(struct format_arc), read_arc);
     case FORMAT_SAMPLES:
     case FORMAT_WAITS:
         return pass != PASS_ENTRIES ||

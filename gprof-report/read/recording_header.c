@@ -14,11 +14,19 @@ bool recording_recognize(const uint8_t *bytes, size_t size)
 
 static void decode(struct format_header *header, struct cursor *at)
 {
-    uint64_t *const words[] = {
-        &header->size,         &header->id,           &header->run_id,     &header->family_id,
-        &header->run_start_ns, &header->start_ns,     &header->end_ns,     &header->start_ticks,
-        &header->cpu_start_ns, &header->cpu_end_ns,   &header->cpu_paused_ns, &header->period,
-        &header->ticks_per_second};
+    uint64_t *const words[] = {&header->size,
+                               &header->id,
+                               &header->run_id,
+                               &header->family_id,
+                               &header->run_start_ns,
+                               &header->start_ns,
+                               &header->end_ns,
+                               &header->start_ticks,
+                               &header->cpu_start_ns,
+                               &header->cpu_end_ns,
+                               &header->cpu_paused_ns,
+                               &header->period,
+                               &header->ticks_per_second};
     *header = (struct format_header){0};
     memcpy(header->magic, cursor_bytes(at, sizeof header->magic), sizeof header->magic);
     header->version = cursor_u32(at);
