@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "model/selection.h"
 #include "model/summary.h"
 #include "read/load.h"
 #include "support/output.h"
@@ -15,7 +16,7 @@ enum { DEFAULT_TERMINAL_WIDTH = 80 };
 /* What the readers must gather, for the view and for the filters. */
 static uint32_t wanted_detail(const struct settings *settings)
 {
-    uint32_t detail = 0;
+    uint32_t detail = selection_detail(&settings->gprof);
     if (settings->view->detail != NULL)
         detail |= settings->view->detail(settings);
     return detail;

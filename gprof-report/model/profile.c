@@ -68,6 +68,7 @@ void profile_free(struct profile *profile)
     VECTOR_FREE(profile->samples);
     VECTOR_FREE(profile->calls);
     VECTOR_FREE(profile->blocks);
+    VECTOR_FREE(profile->gmon_files);
     VECTOR_FREE(profile->timings);
     VECTOR_FREE(profile->events);
     string_pool_free(&profile->strings);

@@ -145,6 +145,20 @@ struct block {
     uint64_t count;
 };
 
+/* The addresses that a gmon.out's histogram covers, `high` exclusive. */
+struct histogram_shape {
+    uint64_t low, high;
+    uint32_t bin_count;
+};
+
+/* A gmon.out that was read as it is. */
+struct gmon_file {
+    const char *path;
+    uint32_t version;
+    uint32_t histograms, arcs, blocks; /* numbers of records */
+    struct histogram_shape shape;      /* that all its histograms have; else all zeros */
+};
+
 /* Bucket i holds calls of 2^(i / 8) up to 2^((i + 1) / 8) nanoseconds. */
 enum { TIMING_BUCKETS_PER_OCTAVE = 8, TIMING_BUCKETS = 48 * TIMING_BUCKETS_PER_OCTAVE };
 
@@ -195,6 +209,7 @@ struct profile {
     VECTOR(struct sample) samples;
     VECTOR(struct call) calls;
     VECTOR(struct block) blocks;
+    VECTOR(struct gmon_file) gmon_files;
     VECTOR(struct timing) timings;
     VECTOR(struct event) events;
 

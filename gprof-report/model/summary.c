@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "model/estimate.h"
 #include "support/memory.h"
 
 struct node_total {
@@ -188,16 +189,6 @@ static void measure_totals(struct tally *tally)
     }
 }
 
-static void start_totals_at_self(struct summary *summary, const struct profile *profile)
-{
-    for (uint32_t i = 0; i < profile->functions.count; i++) {
-        struct function_total *function = &summary->functions[i];
-        function->total = function->self;
-        function->total_waiting = function->self_waiting;
-        function->total_signals = function->self_signals;
-    }
-}
-
 static int compare_arcs(const void *left, const void *right)
 {
     const struct arc *a = left;
@@ -216,9 +207,8 @@ void summary_compute(struct summary *summary, const struct profile *profile)
         measure_totals(&tally);
     map_free(&tally.arc_index);
     VECTOR_SORT(summary->arcs, compare_arcs);
-    if (profile->estimated) {
-        start_totals_at_self(summary, profile);
-    }
+    if (profile->estimated)
+        estimate_callers(summary, profile);
 }
 
 void summary_free(struct summary *summary)

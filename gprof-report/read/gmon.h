@@ -15,6 +15,7 @@ struct gmon_input {
     size_t size;
     int64_t mtime;           /* in seconds; 0 if unknown */
     enum gmon_layout layout; /* from -O */
+    bool coarse_symbols;     /* -a or -S: one symbol may cover several functions */
 };
 
 /* Whether the bytes could be a gmon.out: they have its magic, or a BSD header that fits them. */

@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Tarjan's algorithm, without recursion: a call chain can be longer than our stack. */
+#include "model/components.h"
+
+#include "support/memory.h"
+
+struct visit {
+    uint32_t number;   /* in order of arrival, from 1 */
+    uint32_t earliest; /* the lowest number that it reaches among unplaced functions */
+    uint32_t next_arc;
+    uint32_t came_from;
+};
+
+struct search {
+    struct components *components;
+    const struct summary *summary;
+    struct visit *visits;
+    uint32_t arrivals;
+    uint32_t *unplaced;
+    uint32_t unplaced_count;
+};
+
+static void arrive(struct search *search, uint32_t function, uint32_t came_from)
+{
+    search->arrivals++;
+    search->visits[function] = (struct visit){
+        .number = search->arrivals,
+        .earliest = search->arrivals,
+        .next_arc = search->components->leaving.starts[function],
+        .came_from = came_from,
+    };
+    search->components->of[function] = NONE;
+    search->unplaced[search->unplaced_count++] = function;
+}
+
+static void reach(struct visit *visit, uint32_t number)
+{
+    if (number < visit->earliest)
+        visit->earliest = number;
+}
+
+static uint32_t leave(struct search *search, uint32_t function)
+{
+    const struct visit *visit = &search->visits[function];
+    struct components *components = search->components;
+    if (visit->earliest != visit->number) {
+        reach(&search->visits[visit->came_from], visit->earliest);
+        return visit->came_from;
+    }
+    while (components->of[function] == NONE)
+        components->of[search->unplaced[--search->unplaced_count]] = components->count;
+    components->count++;
+    return visit->came_from;
+}
+
+/* Takes one step from `function`, and returns where the walk then stands. */
+static uint32_t step(struct search *search, uint32_t function)
+{
+    const struct groups *leaving = &search->components->leaving;
+    struct visit *visit = &search->visits[function];
+    if (visit->next_arc == leaving->starts[function + 1])
+        return leave(search, function);
+    const uint32_t callee = search->summary->arcs.items[leaving->items[visit->next_arc++]].callee;
+    if (search->visits[callee].number == 0) {
+        arrive(search, callee, function);
+        return callee;
+    }
+    if (search->components->of[callee] == NONE)
+        reach(visit, search->visits[callee].number);
+    return function;
+}
+
+void components_find(struct components *components, const struct summary *summary,
+                     uint32_t function_count)
+{
+    *components = (struct components){.of = NEW_ARRAY(uint32_t, function_count)};
+    GROUPS_BUILD(&components->leaving, function_count, summary->arcs, caller);
+    struct search search = {
+        .components = components,
+        .summary = summary,
+        .visits = NEW_ARRAY(struct visit, function_count),
+        .unplaced = NEW_ARRAY(uint32_t, function_count),
+    };
+    for (uint32_t root = 0; root < function_count; root++) {
+        if (search.visits[root].number != 0)
+            continue;
+        arrive(&search, root, NONE);
+        for (uint32_t at = root; at != NONE;)
+            at = step(&search, at);
+    }
+    free(search.visits);
+    free(search.unplaced);
+    groups_build(&components->members, components->count, components->of, function_count,
+                 sizeof(uint32_t), 0);
+}
+
+void components_free(struct components *components)
+{
+    free(components->of);
+    groups_free(&components->members);
+    groups_free(&components->leaving);
+}

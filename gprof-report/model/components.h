@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The strongly connected components of the call graph, callees first. */
+#ifndef MODEL_COMPONENTS_H
+#define MODEL_COMPONENTS_H
+
+#include "model/groups.h"
+#include "model/summary.h"
+
+struct components {
+    uint32_t count;
+    uint32_t *of;          /* for each function */
+    struct groups members; /* functions, by component */
+    struct groups leaving; /* arcs, by caller */
+};
+
+void components_find(struct components *components, const struct summary *summary,
+                     uint32_t function_count);
+void components_free(struct components *components);
+
+#endif

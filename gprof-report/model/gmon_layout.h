@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The constants of gmon.out that its reader and its writer share. */
+#ifndef MODEL_GMON_LAYOUT_H
+#define MODEL_GMON_LAYOUT_H
+
+#include "model/profile.h"
+
+#define GMON_MAGIC "gmon"
+
+/* A histogram of events is in thousands, millions or billions of them, as in "Mcycles", because
+ * its rate is a whole number of samples for each unit. */
+#define GMON_UNIT_PREFIXES "kMG"
+
+enum {
+    GMON_MAGIC_SIZE = 4,
+    GMON_VERSION = 1,
+    GMON_SPARE_SIZE = 12,
+    GMON_UNIT_SIZE = 15,
+    GMON_BSD44_VERSION = 0x51879,
+    GMON_BSD_RATE = 100, /* the old layout does not record it */
+};
+
+enum gmon_tag { GMON_TAG_HISTOGRAM, GMON_TAG_ARC, GMON_TAG_BLOCKS };
+
+/* Where a bin starts, counted from the start of a histogram that covers `length` grains. */
+static inline uint64_t gmon_bin_start(uint64_t length, uint32_t bin_count, uint32_t bin)
+{
+    return length / bin_count * bin + length % bin_count * bin / bin_count;
+}
+
+static inline bool histogram_shapes_equal(struct histogram_shape a, struct histogram_shape b)
+{
+    return a.low == b.low && a.high == b.high && a.bin_count == b.bin_count;
+}
+
+#endif

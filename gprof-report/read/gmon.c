@@ -1,0 +1,277 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Gives the records of a gmon.out to the builder, and checks that they fit the executable. */
+#include "read/gmon.h"
+
+#include <math.h>
+
+#include "model/gmon_layout.h"
+#include "read/gmon_records.h"
+
+/* A histogram that starts where the program does also ends with its code. Writers round that end
+ * up: glibc by a few bytes, others by up to a page. */
+enum { GLIBC_ROUNDING = 16, SMALLEST_PAGE = 256, LARGEST_PAGE = 65536 };
+
+struct reader {
+    const struct gmon_input *input;
+    struct gmon_records records;
+    struct builder *builder;
+    struct profile *profile;
+    uint32_t image;
+    uint32_t owner;
+};
+
+/* One bin, in grains. GNU gprof divides code into grains of two bytes, and gives a grain to the
+ * function that holds its last byte. Finer histograms have grains of one byte. */
+struct bin {
+    uint64_t first, end;
+    uint32_t grain;
+    uint32_t hits;
+};
+
+/* Grains of one bin that belong to one function. */
+struct piece {
+    uint64_t address;
+    uint64_t grains;
+};
+
+enum { MAX_PIECES = 64 };
+
+static struct code_address in_image(const struct reader *reader, uint64_t address)
+{
+    return (struct code_address){reader->image, address};
+}
+
+static uint64_t span_end(const struct reader *reader, uint64_t address, bool *in_function)
+{
+    return builder_span_end(reader->builder, in_image(reader, address), in_function);
+}
+
+static bool is_in_function(const struct reader *reader, uint64_t address)
+{
+    bool in_function;
+    span_end(reader, address, &in_function);
+    return in_function;
+}
+
+/* Nothing runs in the padding between functions, so it gets no piece. */
+static uint32_t cut_bin(const struct reader *reader, const struct bin *bin, struct piece *pieces)
+{
+    const bool by_address = reader->profile->detail & DETAIL_ADDRESSES;
+    const uint64_t longest =
+        by_address ? (bin->end - bin->first) / (MAX_PIECES / 4) + 1 : UINT64_MAX;
+    uint32_t count = 0;
+    for (uint64_t at = bin->first; at < bin->end && count < MAX_PIECES;) {
+        struct piece piece = {at * bin->grain + bin->grain - 1, 1};
+        bool in_function;
+        const uint64_t end = span_end(reader, piece.address, &in_function) / bin->grain;
+        if (!in_function && is_in_function(reader, at * bin->grain)) {
+            piece.address = at * bin->grain;
+            in_function = true;
+        } else if (end > at) {
+            piece.grains = (end < bin->end ? end : bin->end) - at;
+        }
+        if (in_function) {
+            piece.grains = piece.grains < longest ? piece.grains : longest;
+            pieces[count++] = piece;
+        }
+        at += piece.grains;
+    }
+    if (count == 0)
+        pieces[count++] = (struct piece){bin->first * bin->grain, 1};
+    return count;
+}
+
+static void add_bin(const struct reader *reader, const struct bin *bin, double period)
+{
+    struct piece pieces[MAX_PIECES];
+    const uint32_t count = cut_bin(reader, bin, pieces);
+    double grains = 0;
+    for (uint32_t i = 0; i < count; i++)
+        grains += (double)pieces[i].grains;
+    double hits_so_far = 0;
+    uint64_t signals_so_far = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const double hits = bin->hits * ((double)pieces[i].grains / grains);
+        hits_so_far += hits;
+        const struct sample sample = {
+            .node = builder_frame(reader->builder, NONE, in_image(reader, pieces[i].address),
+                                  FRAME_INTERRUPTED),
+            .owner = reader->owner,
+            .amount = hits * period,
+            .signals = (uint64_t)llround(hits_so_far) - signals_so_far,
+        };
+        signals_so_far += sample.signals;
+        builder_add_sample(reader->builder, &sample);
+    }
+}
+
+static void add_histogram(const struct reader *reader, const struct gmon_histogram *histogram)
+{
+    if (histogram->bin_count == 0)
+        return;
+    const uint64_t bytes = histogram->high - histogram->low;
+    const uint32_t grain = bytes / histogram->bin_count >= 2 ? 2 : 1;
+    const uint64_t grains = bytes / grain;
+    for (uint32_t i = 0; i < histogram->bin_count; i++) {
+        struct bin bin = {.grain = grain, .hits = gmon_bin(&reader->records, histogram, i)};
+        if (bin.hits == 0)
+            continue;
+        bin.first = histogram->low / grain + gmon_bin_start(grains, histogram->bin_count, i);
+        bin.end = histogram->low / grain + gmon_bin_start(grains, histogram->bin_count, i + 1);
+        add_bin(reader, &bin, histogram->period);
+    }
+    if (reader->profile->bin_size == 0) {
+        const uint64_t bin_size = grains / histogram->bin_count * grain;
+        reader->profile->bin_size = (uint32_t)fmax(1, fmin((double)bin_size, UINT32_MAX));
+    }
+}
+
+static void add_records(const struct reader *reader)
+{
+    VECTOR_EACH (histogram, reader->records.histograms)
+        add_histogram(reader, histogram);
+    uint64_t low;
+    uint64_t high;
+    builder_text_range(reader->builder, reader->image, &low, &high);
+    VECTOR_EACH (arc, reader->records.arcs) {
+        const bool known = arc->caller != 0 && arc->caller >= low && arc->caller <= high;
+        const struct call call = {.owner = reader->owner, .count = arc->count};
+        builder_add_call(reader->builder,
+                         known ? in_image(reader, arc->caller) : (struct code_address){NONE, 0},
+                         in_image(reader, arc->callee), CALL_GMON, &call);
+    }
+    VECTOR_EACH (block, reader->records.blocks) {
+        const uint32_t location =
+            builder_location(reader->builder, in_image(reader, block->address));
+        VECTOR_PUSH(reader->profile->blocks, {location, block->count});
+    }
+}
+
+static bool histograms_fit(const struct reader *reader)
+{
+    uint64_t low;
+    uint64_t high;
+    builder_text_range(reader->builder, reader->image, &low, &high);
+    VECTOR_EACH (histogram, reader->records.histograms) {
+        if (histogram->high > high + LARGEST_PAGE || histogram->high <= low)
+            return false;
+        const uint64_t miss =
+            histogram->high > high ? histogram->high - high : high - histogram->high;
+        if (reader->records.histograms.count == 1 && histogram->low == low &&
+            histogram->high % SMALLEST_PAGE != 0 && miss > GLIBC_ROUNDING)
+            return false;
+    }
+    return true;
+}
+
+/* A function calls its hook from one place, so two callee addresses in one mean another build. */
+static bool arcs_fit(const struct reader *reader, const struct module *module)
+{
+    struct map hook_of_function = {0};
+    bool fit = true;
+    for (uint32_t i = 0; fit && !module->stripped && i < reader->records.arcs.count; i++) {
+        const uint64_t callee = reader->records.arcs.items[i].callee;
+        const uint64_t end = span_end(reader, callee, &fit);
+        uint32_t *first = map_entry(&hook_of_function, end, 0);
+        if (*first == NONE)
+            *first = i;
+        fit = fit && (reader->input->coarse_symbols ||
+                      reader->records.arcs.items[*first].callee == callee);
+    }
+    map_free(&hook_of_function);
+    return fit;
+}
+
+static void check_fit(const struct reader *reader, const struct module *module)
+{
+    const struct gmon_input *input = reader->input;
+    if (!histograms_fit(reader) || !arcs_fit(reader, module))
+        warning("%s: its addresses do not fit %s, so the names may be wrong; name the executable "
+                "that wrote it, or run the program again",
+                input->path, module->path);
+    else if (input->mtime != 0 && module->mtime > input->mtime)
+        warning("%s is newer than %s; if it was rebuilt since the run, the names are wrong",
+                module->path, input->path);
+}
+
+static bool adopt_clock(const struct reader *reader, struct error *error)
+{
+    static const char *const clocks[] = {FORMAT_CLOCK_NAMES};
+    struct profile *profile = reader->profile;
+    enum format_clock clock = profile->clock;
+    double period = profile->period;
+    bool mixed_rates = false;
+    VECTOR_EACH (histogram, reader->records.histograms) {
+        if (period == 0) {
+            clock = histogram->clock;
+            period = histogram->period;
+        }
+        if (histogram->clock != clock)
+            return fail(error, "%s: its clock is %s, which cannot be added to %s",
+                        reader->input->path, clocks[histogram->clock], clocks[clock]);
+        mixed_rates |= fabs(histogram->period / period - 1) > 1e-6;
+    }
+    profile->clock = clock;
+    profile->period = period;
+    if (mixed_rates)
+        profile_add_note(profile, "The inputs were sampled at different rates; each sample is "
+                                  "weighted by its own.");
+    return true;
+}
+
+static void remember_file(const struct reader *reader)
+{
+    const struct gmon_records *records = &reader->records;
+    struct gmon_file file = {
+        .path = string_pool_add(&reader->profile->strings, reader->input->path),
+        .version = records->version,
+        .histograms = records->histograms.count,
+        .arcs = records->arcs.count,
+        .blocks = records->block_record_count,
+    };
+    VECTOR_EACH (histogram, records->histograms) {
+        const struct histogram_shape shape = {histogram->low, histogram->high,
+                                              histogram->bin_count};
+        const bool first = histogram == records->histograms.items;
+        file.shape = first || histogram_shapes_equal(file.shape, shape)
+                         ? shape
+                         : (struct histogram_shape){0};
+    }
+    VECTOR_PUSH(reader->profile->gmon_files, file);
+}
+
+static const char *byte_order(bool big_endian)
+{
+    return big_endian ? "big-endian" : "little-endian";
+}
+
+static bool parse_for(struct reader *reader, const struct module *module, struct error *error)
+{
+    struct gmon_target target = {module->pointer_size, module->big_endian};
+    if (gmon_records_parse(&reader->records, reader->input, target, error))
+        return true;
+    if (!gmon_guess_target(reader->input, &target))
+        return false;
+    return fail(error, "%s: was written by a %d-bit %s program, but %s is %d-bit %s",
+                reader->input->path, target.pointer_size * 8, byte_order(target.big_endian),
+                module->path, module->pointer_size * 8, byte_order(module->big_endian));
+}
+
+bool gmon_read(const struct gmon_input *input, uint32_t image, struct builder *builder,
+               struct profile *profile, struct error *error)
+{
+    struct reader reader = {.input = input, .builder = builder, .profile = profile, .image = image};
+    const struct module module = profile->modules.items[builder_module(builder, image)];
+    if (!parse_for(&reader, &module, error))
+        return false;
+    const bool accepted = adopt_clock(&reader, error);
+    if (accepted) {
+        profile->estimated = true;
+        reader.owner = profile_owner(profile, &(struct owner){NONE, NONE, NULL});
+        check_fit(&reader, &module);
+        add_records(&reader);
+        remember_file(&reader);
+    }
+    gmon_records_free(&reader.records);
+    return accepted;
+}

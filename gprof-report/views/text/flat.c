@@ -1,0 +1,157 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Prints the flat profile in GNU gprof's columns, or with -T in BSD's. */
+#include <math.h>
+#include <string.h>
+
+#include "support/memory.h"
+#include "views/text/columns.h"
+#include "views/text/sections.h"
+
+struct flat_row {
+    double key, self;
+    uint64_t calls;
+    uint32_t name_rank;
+    uint32_t row, function;
+};
+
+typedef VECTOR(struct flat_row) flat_rows;
+
+struct per_call_unit {
+    char prefix;
+    double scale;
+};
+
+static int compare_rows(const void *left, const void *right)
+{
+    const struct flat_row *a = left;
+    const struct flat_row *b = right;
+    if (a->key != b->key)
+        return COMPARE(b->key, a->key);
+    if (a->calls != b->calls)
+        return COMPARE(b->calls, a->calls);
+    return COMPARE(PAIR(a->name_rank, a->row), PAIR(b->name_rank, b->row));
+}
+
+static flat_rows gather_rows(const struct listing *listing)
+{
+    const uint32_t function_count = listing->profile.functions.count;
+    const bool by_line = listing->options->lines;
+    flat_rows rows = {0};
+    for (uint32_t i = 0; i < (by_line ? listing->row_count : function_count); i++) {
+        struct flat_row row = {.row = i};
+        row.function = by_line ? listing->lines.rows.items[i].function : i;
+        const struct function_total *total = &listing->summary.functions[row.function];
+        row.self = by_line ? listing->lines.rows.items[i].self : total->self;
+        row.key = listing_sort_key(row.self);
+        row.calls = i < function_count ? listing_calls(total) : 0;
+        row.name_rank = listing->name_ranks[row.function];
+        if (listing->in_flat[i] && (row.self > 0 || row.calls != 0 || listing->options->unused))
+            VECTOR_PUSH(rows, row);
+    }
+    VECTOR_SORT(rows, compare_rows);
+    return rows;
+}
+
+/* The prefix that puts the largest total for one call between 1 and 1000. */
+static struct per_call_unit choose_per_call_unit(const struct listing *listing)
+{
+    static const struct per_call_unit units[] = {
+        {'T', 1e-12}, {'G', 1e-9}, {'M', 1e-6}, {'K', 1e-3}, {' ', 1},    {'m', 1e3},
+        {'u', 1e6},   {'n', 1e9},  {'p', 1e12}, {'f', 1e15}, {'a', 1e18},
+    };
+    if (listing->options->traditional && listing->profile.clock < FORMAT_CLOCK_PAGE_FAULTS)
+        return (struct per_call_unit){'m', 1e3};
+    double largest = 0;
+    for (uint32_t i = 0; i < listing->profile.functions.count; i++) {
+        const struct function_total *total = &listing->summary.functions[i];
+        if (listing_calls(total) != 0)
+            largest = fmax(largest, total->total / (double)listing_calls(total));
+    }
+    size_t unit = 0;
+    while (largest > 0 && unit + 1 < LENGTH_OF(units) && largest * units[unit].scale < 1 - 1e-12)
+        unit++;
+    return units[unit];
+}
+
+/* A column has room for eight letters: "kpage-faults" becomes "kfaults". */
+static void abbreviate_unit(const struct listing *listing, char *heading, size_t size)
+{
+    const char *name = profile_unit(&listing->profile);
+    const char *last_word = strchr(name, '-');
+    const int prefix_length = (int)(strlen(listing->unit) - strlen(name));
+    snprintf(heading, size, "%.*s%.7s", prefix_length, listing->unit,
+             listing->profile.clock == FORMAT_CLOCK_INSTRUCTIONS ? "instr"
+             : last_word != NULL                                 ? last_word + 1
+                                                                 : name);
+}
+
+static void write_heading(const struct listing *listing, struct per_call_unit per_call)
+{
+    FILE *out = listing->out;
+    const struct profile *profile = &listing->profile;
+    const bool timed = profile->clock < FORMAT_CLOCK_PAGE_FAULTS;
+    if (listing->options->traditional) {
+        listing_write_granularity(listing, listing->summary.amount);
+    } else {
+        fputs("Flat profile:\n\n", out);
+        if (profile->period > 0)
+            fprintf(out, "Each sample counts as %g %s.\n", profile->period, profile_unit(profile));
+    }
+    if (listing->summary.amount <= 0)
+        fputs(" no time accumulated\n\n", out);
+    char unit[sizeof listing->unit];
+    abbreviate_unit(listing, unit, sizeof unit);
+    char each[16];
+    snprintf(each, sizeof each, "%c%s/call", per_call.prefix, timed ? "s" : "");
+    fputs("  %   cumulative   self              self     total           \n", out);
+    fprintf(out, "%5s %9s  %8s    calls %8s %8s  name    \n", timed ? "time" : "all", unit, unit,
+            each, each);
+}
+
+static void write_row(const struct listing *listing, const struct flat_row *row, double cumulative,
+                      double per_call_scale)
+{
+    FILE *out = listing->out;
+    const double percent = listing_percent(row->self, listing->summary.amount);
+    if (listing->options->traditional) {
+        put_fixed(out, 5, 1, percent);
+        putc_unlocked(' ', out);
+    } else {
+        put_fixed(out, 6, 2, percent);
+    }
+    putc_unlocked(' ', out);
+    put_fixed(out, 9, 2, cumulative * listing->scale);
+    putc_unlocked(' ', out);
+    put_fixed(out, 8, 2, row->self * listing->scale);
+    putc_unlocked(' ', out);
+    if (row->calls != 0) {
+        const struct function_total *total = &listing->summary.functions[row->function];
+        put_count(out, 8, row->calls);
+        putc_unlocked(' ', out);
+        put_fixed(out, 8, 2, per_call_scale * total->self / (double)row->calls);
+        putc_unlocked(' ', out);
+        put_fixed(out, 8, 2, per_call_scale * total->total / (double)row->calls);
+    }
+    put_spaces(out, row->calls != 0 ? 2 : 28);
+    fputs_unlocked(listing->labels[row->row], out);
+}
+
+void flat_write(struct listing *listing, const struct graph *graph)
+{
+    flat_rows rows = gather_rows(listing);
+    const struct per_call_unit per_call = choose_per_call_unit(listing);
+    listing_start_section(listing);
+    write_heading(listing, per_call);
+    double cumulative = 0;
+    for (uint32_t i = 0; i < rows.count && i < listing->top; i++) {
+        cumulative += rows.items[i].self;
+        write_row(listing, &rows.items[i], cumulative, per_call.scale);
+        if (listing->options->traditional)
+            graph_write_suffix(listing->out, graph, rows.items[i].function);
+        putc_unlocked('\n', listing->out);
+    }
+    listing_write_omitted(listing, rows.count, "row");
+    VECTOR_FREE(rows);
+    if (!listing->options->brief)
+        explain_flat(listing);
+}

@@ -1,0 +1,202 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Gathers, chooses and numbers the entries of the call graph. */
+#include "views/text/graph.h"
+
+#include "model/selection.h"
+#include "support/memory.h"
+#include "views/text/columns.h"
+
+static void add_functions(struct graph *graph)
+{
+    for (uint32_t i = 0; i < graph->function_count; i++) {
+        const struct function_total *total = &graph->summary.functions[i];
+        struct entry *entry = &graph->entries[i];
+        *entry = (struct entry){
+            .self = total->self,
+            .children = total->total - total->self,
+            .calls = listing_calls(total),
+            .recursive = total->counted ? total->calls_from_itself : 0,
+            .cycle = total->cycle != 0 ? graph->function_count + total->cycle - 1 : NONE,
+        };
+        if (entry->cycle != NONE) {
+            graph->entries[entry->cycle].self += entry->self;
+            graph->entries[entry->cycle].children += entry->children;
+            graph->entries[entry->cycle].cycle = NONE;
+        }
+    }
+}
+
+static void count_cycle_calls(struct graph *graph)
+{
+    VECTOR_EACH (arc, graph->summary.arcs) {
+        const uint32_t cycle = graph->entries[arc->callee].cycle;
+        if (cycle == NONE || arc->caller == arc->callee)
+            continue;
+        const bool inside = arc->caller != NONE && graph->entries[arc->caller].cycle == cycle;
+        uint64_t *count = inside ? &graph->entries[cycle].recursive : &graph->entries[cycle].calls;
+        *count = count_sum(*count, arc->calls);
+    }
+}
+
+/* What is included brings its descendants along; what is excluded takes none with it. */
+static void choose_entries(struct graph *graph, const struct choice *choice)
+{
+    VECTOR(uint32_t) pending = {0};
+    for (uint32_t i = 0; i < graph->entry_count; i++) {
+        graph->entries[i].chosen =
+            i < graph->function_count ? choice_admits(choice, i) : !choice->any_included;
+        if (graph->entries[i].chosen && choice->any_included)
+            VECTOR_PUSH(pending, i);
+    }
+    while (pending.count != 0) {
+        const uint32_t caller = pending.items[--pending.count];
+        GROUP_EACH (arc, graph->children, caller) {
+            const uint32_t function = graph->summary.arcs.items[*arc].callee;
+            struct entry *callee = &graph->entries[function];
+            if (callee->cycle != NONE && callee->cycle != graph->entries[caller].cycle)
+                graph->entries[callee->cycle].chosen = true;
+            if (!callee->chosen && !choice_bars(choice, function)) {
+                callee->chosen = true;
+                VECTOR_PUSH(pending, function);
+            }
+        }
+    }
+    VECTOR_FREE(pending);
+}
+
+struct standing {
+    double total;
+    uint64_t calls;
+    uint32_t kind; /* cycles, then plain names, then names that start with an underscore */
+    uint32_t name_rank;
+    uint32_t entry;
+};
+
+static int compare_standings(const void *left, const void *right)
+{
+    const struct standing *a = left;
+    const struct standing *b = right;
+    if (a->total != b->total)
+        return COMPARE(b->total, a->total);
+    if (a->kind != b->kind)
+        return COMPARE(a->kind, b->kind);
+    if (a->calls != b->calls)
+        return COMPARE(b->calls, a->calls);
+    return COMPARE(a->name_rank, b->name_rank);
+}
+
+static struct standing standing_of(const struct graph *graph, const struct listing *listing,
+                                   uint32_t index)
+{
+    const struct entry *entry = &graph->entries[index];
+    const double total = listing_sort_key(entry->self + entry->children);
+    if (index >= graph->function_count)
+        return (struct standing){.total = total, .name_rank = index, .entry = index};
+    const char *symbol = listing->profile.functions.items[index].symbol;
+    const uint32_t kind = symbol != NULL && symbol[0] == '_' ? 2 : 1;
+    return (struct standing){total, entry->calls, kind, listing->name_ranks[index], index};
+}
+
+static bool is_printable(const struct graph *graph, const struct listing *listing, uint32_t index)
+{
+    const struct entry *entry = &graph->entries[index];
+    if (listing->options->unused || entry->self + entry->children > 0 || entry->calls != 0 ||
+        entry->recursive != 0)
+        return true;
+    /* A filter can leave a function with calls whose number is unknown. */
+    return index < graph->function_count && !graph->summary.functions[index].counted &&
+           graph->summary.functions[index].calls != 0;
+}
+
+static void number_entries(struct graph *graph, const struct listing *listing)
+{
+    struct standing *standings = NEW_ARRAY(struct standing, graph->entry_count);
+    for (uint32_t i = 0; i < graph->entry_count; i++)
+        standings[i] = standing_of(graph, listing, i);
+    qsort(standings, graph->entry_count, sizeof *standings, compare_standings);
+    graph->order = NEW_ARRAY(uint32_t, graph->entry_count);
+    for (uint32_t i = 0; i < graph->entry_count; i++) {
+        graph->order[i] = standings[i].entry;
+        struct entry *entry = &graph->entries[graph->order[i]];
+        entry->index = i + 1;
+        if (entry->chosen && is_printable(graph, listing, graph->order[i]))
+            entry->chosen = entry->printed = graph->printable_count++ < listing->top;
+    }
+    free(standings);
+}
+
+static void take_times(struct graph *graph, const struct listing *listing)
+{
+    struct choice choice;
+    selection_choose(&choice, listing->options, SUBJECT_TIME, &listing->profile);
+    graph->own_summary = !choice_is_all(&choice);
+    graph->summary = listing->summary;
+    struct profile chosen = listing->profile;
+    if (graph->own_summary)
+        selection_summarize(&graph->summary, &chosen, &choice);
+    if (listing->options->lines)
+        lines_split_arcs(&graph->sites, &listing->lines, &chosen, &graph->summary);
+    if (graph->own_summary)
+        selection_release(&chosen);
+    selection_free(&choice);
+    graph->amount = graph->summary.amount;
+}
+
+void graph_build(struct graph *graph, const struct listing *listing)
+{
+    const uint32_t count = listing->profile.functions.count;
+    *graph = (struct graph){.function_count = count, .entry_count = count};
+    take_times(graph, listing);
+    for (uint32_t i = 0; i < count; i++) {
+        if (count + graph->summary.functions[i].cycle > graph->entry_count)
+            graph->entry_count = count + graph->summary.functions[i].cycle;
+    }
+    graph->entries = NEW_ARRAY(struct entry, graph->entry_count);
+    add_functions(graph);
+    count_cycle_calls(graph);
+
+    GROUPS_BUILD(&graph->children, count, graph->summary.arcs, caller);
+    if (listing->options->lines)
+        GROUPS_BUILD(&graph->parents, count, graph->sites, callee);
+    else
+        GROUPS_BUILD(&graph->parents, count, graph->summary.arcs, callee);
+    groups_build(&graph->members, graph->entry_count, graph->entries, count, sizeof(struct entry),
+                 offsetof(struct entry, cycle));
+
+    struct choice choice;
+    selection_choose(&choice, listing->options, SUBJECT_GRAPH, &listing->profile);
+    choose_entries(graph, &choice);
+    selection_free(&choice);
+    number_entries(graph, listing);
+}
+
+void graph_free(struct graph *graph)
+{
+    if (graph->own_summary)
+        summary_free(&graph->summary);
+    VECTOR_FREE(graph->sites);
+    groups_free(&graph->parents);
+    groups_free(&graph->children);
+    groups_free(&graph->members);
+    free(graph->entries);
+    free(graph->order);
+}
+
+void graph_write_index(FILE *out, const struct entry *entry)
+{
+    putc_unlocked(entry->chosen ? '[' : '(', out);
+    put_count(out, 0, entry->index);
+    putc_unlocked(entry->chosen ? ']' : ')', out);
+}
+
+void graph_write_suffix(FILE *out, const struct graph *graph, uint32_t function)
+{
+    const uint32_t cycle = graph->summary.functions[function].cycle;
+    if (cycle != 0) {
+        fputs_unlocked(" <cycle ", out);
+        put_count(out, 0, cycle);
+        putc_unlocked('>', out);
+    }
+    putc_unlocked(' ', out);
+    graph_write_index(out, &graph->entries[function]);
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* What the sections of the text view share. */
+#ifndef VIEWS_TEXT_LISTING_H
+#define VIEWS_TEXT_LISTING_H
+
+#include "cli/options_gprof.h"
+#include "model/lines.h"
+#include "views/view.h"
+
+struct listing {
+    const struct report *report;
+    const struct gprof_options *options;
+    FILE *out;
+    bool started; /* a section has been written */
+    uint32_t top; /* --top; UINT32_MAX for all */
+
+    struct profile profile; /* borrows the report's, less the samples that -p and -P remove */
+    struct summary summary; /* of that profile */
+    bool narrowed;          /* the samples and the summary are our own */
+
+    /* A row is a function or, with `lines`, a source line. The first rows are the functions. */
+    struct lines lines;
+    uint32_t row_count;
+    bool *in_flat;        /* for each row */
+    char **labels;        /* for each row: safe to print */
+    uint32_t *name_ranks; /* for each function: its place in order of symbols */
+
+    double scale;  /* printed amounts are multiplied by it */
+    char unit[24]; /* of the printed amounts */
+};
+
+void listing_open(struct listing *listing, const struct report *report, FILE *out, bool by_line);
+void listing_close(struct listing *listing);
+
+/* Writes the form feed that parts a section from the one before. */
+void listing_start_section(struct listing *listing);
+void listing_write_omitted(const struct listing *listing, uint32_t count, const char *noun);
+void listing_write_granularity(const struct listing *listing, double amount);
+
+double listing_percent(double part, double whole);
+/* An amount to sort by, in which sums that differ only by rounding are equal. */
+double listing_sort_key(double amount);
+/* As GNU gprof's tables count them: without direct recursion, and 0 where unknown. */
+uint64_t listing_calls(const struct function_total *total);
+
+#endif
