@@ -34,3 +34,4 @@ report_sources += \
 	gprof-report/views/text/sections.h \
 	gprof-report/views/text/text.c \
 	gprof-report/views/text/waits.c
+report_sources += gprof-report/symbols/demangle.c
