@@ -1,6 +1,31 @@
 # Archives, comparisons of runs and of ranks, and the order of first calls.
 report_sources += \
-	gprof-report/model/comparison.h
+	gprof-report/archive/archive.h \
+	gprof-report/archive/decode.c \
+	gprof-report/archive/encode.c \
+	gprof-report/archive/inflater.c \
+	gprof-report/archive/inflater.h \
+	gprof-report/archive/schema.c \
+	gprof-report/archive/schema.h \
+	gprof-report/model/amount.h \
+	gprof-report/model/comparison.c \
+	gprof-report/model/comparison.h \
+	gprof-report/model/first_calls.c \
+	gprof-report/model/first_calls.h \
+	gprof-report/model/gate.c \
+	gprof-report/model/gate.h \
+	gprof-report/model/matching.c \
+	gprof-report/model/matching.h \
+	gprof-report/model/merge.c \
+	gprof-report/model/merge.h \
+	gprof-report/model/noise.c \
+	gprof-report/model/noise.h \
+	gprof-report/model/ranks.c \
+	gprof-report/model/ranks.h \
+	gprof-report/model/spread.c \
+	gprof-report/model/spread.h \
+	gprof-report/read/archive.c \
+	gprof-report/read/archive.h
 
 if BUILD_RUNTIME
 check_PROGRAMS += tests/unit/test_job

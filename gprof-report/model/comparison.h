@@ -26,15 +26,21 @@ struct change {
     const char *unit;   /* as function.unit */
     struct time_change self, total;
     struct calls_change calls;
+    bool judged; /* false for rows that stand for no one function in both builds */
 };
 
 struct comparison {
     const char *base_name; /* as given to --diff */
     const struct profile *base;
     const struct summary *base_summary;
-    VECTOR(struct change) changes; /* the largest first */
-    uint32_t *change_of;           /* parallel to profile.functions: a change, or NONE */
-    uint32_t *change_of_base;      /* likewise for base->functions */
+    double amount_before, amount_after; /* of the whole profiles */
+    bool estimated;                     /* on either side, so totals are guesses */
+    VECTOR(struct change) changes;      /* the largest first */
+    uint32_t *change_of;                /* parallel to profile.functions: a change, or NONE */
+    uint32_t *change_of_base;           /* likewise for base->functions */
+    struct calls_change all_calls;      /* of all functions together */
+    uint32_t runs_before, runs_after;
+    bool repeated; /* each side repeats one command, so the noise between runs was measured */
 };
 
 struct comparison_side {
@@ -45,9 +51,10 @@ struct comparison_side {
 struct comparison_options {
     const char *base_name;
     bool by_calls; /* sort by the change in calls, not in time */
+    double jitter; /* as noise_model.jitter */
 };
 
-/* Both sides must have one clock, and outlive the comparison. */
+/* Both sides must have one clock and DETAIL_PROCESSES, and outlive the comparison. */
 void comparison_compute(struct comparison *comparison, struct comparison_side before,
                         struct comparison_side after, const struct comparison_options *options);
 void comparison_free(struct comparison *comparison);

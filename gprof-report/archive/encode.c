@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Writes a profile's tables through zlib. */
+#include <endian.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "archive/archive.h"
+#include "archive/schema.h"
+#include "support/memory.h"
+
+enum { BUFFER_SIZE = 1 << 16 };
+
+struct encoder {
+    FILE *out;
+    z_stream stream;
+    struct map strings; /* from a pooled string's address to its number */
+    uint64_t memory;    /* that a reader will need */
+    size_t used;
+    uint8_t plain[BUFFER_SIZE], packed[BUFFER_SIZE];
+};
+
+static void compress_buffer(struct encoder *encoder, int flush)
+{
+    z_stream *stream = &encoder->stream;
+    stream->next_in = encoder->plain;
+    stream->avail_in = (uInt)encoder->used;
+    do {
+        stream->next_out = encoder->packed;
+        stream->avail_out = BUFFER_SIZE;
+        deflate(stream, flush); /* cannot fail on a valid stream with room to write */
+        fwrite(encoder->packed, 1, BUFFER_SIZE - stream->avail_out, encoder->out);
+    } while (stream->avail_out == 0);
+    encoder->used = 0;
+}
+
+static void put_byte(struct encoder *encoder, uint8_t byte)
+{
+    if (encoder->used == BUFFER_SIZE)
+        compress_buffer(encoder, Z_NO_FLUSH);
+    encoder->plain[encoder->used++] = byte;
+}
+
+static void put_number(struct encoder *encoder, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        put_byte(encoder, (uint8_t)(number | 0x80));
+    put_byte(encoder, (uint8_t)number);
+}
+
+static void put_amount(struct encoder *encoder, uint64_t bits)
+{
+    for (size_t i = 0; i < sizeof bits; i++)
+        put_byte(encoder, (uint8_t)(bits >> 8 * i));
+}
+
+static void put_new_text(struct encoder *encoder, const char *text, size_t size)
+{
+    put_number(encoder, STRING_NEW);
+    put_number(encoder, size);
+    for (size_t i = 0; i < size; i++)
+        put_byte(encoder, (uint8_t)text[i]);
+    encoder->memory += size;
+}
+
+static void put_string(struct encoder *encoder, const char *text)
+{
+    if (text == NULL) {
+        put_number(encoder, STRING_ABSENT);
+        return;
+    }
+    uint32_t *number = map_entry(&encoder->strings, (uintptr_t)text, 0);
+    if (*number != NONE) {
+        put_number(encoder, STRING_FIRST_KNOWN + (uint64_t)*number);
+        return;
+    }
+    *number = (uint32_t)encoder->strings.count - 1;
+    put_new_text(encoder, text, strlen(text));
+}
+
+static void put_source_text(struct encoder *encoder, const struct source *source)
+{
+    if (source->text != NULL)
+        put_new_text(encoder, source->text, strnlen(source->text, source->text_size));
+    else
+        put_number(encoder, STRING_ABSENT);
+}
+
+static void put_row(struct encoder *encoder, const struct column *columns, const void *row)
+{
+    for (const struct column *column = columns; column->name != NULL; column++) {
+        const void *field = (const char *)row + column->offset;
+        switch (column->kind) {
+        case COLUMN_NUMBER:
+            put_number(encoder, column_load(column, row));
+            break;
+        case COLUMN_INDEX:
+            put_number(encoder, (uint32_t)(column_load(column, row) + 1));
+            break;
+        case COLUMN_AMOUNT:
+            put_amount(encoder, column_load(column, row));
+            break;
+        case COLUMN_STRING:
+        case COLUMN_STRING_OR_NULL:
+            put_string(encoder, *(const char *const *)field);
+            break;
+        case COLUMN_BUCKETS:
+            for (size_t i = 0; i < TIMING_BUCKETS; i++)
+                put_number(encoder, ((const uint64_t *)field)[i]);
+            break;
+        case COLUMN_SOURCE_TEXT:
+            put_source_text(encoder, row);
+            break;
+        }
+    }
+}
+
+static void put_table(struct encoder *encoder, const struct table *table,
+                      const struct profile *profile)
+{
+    struct any_vector rows;
+    memcpy(&rows, (const char *)profile + table->offset, sizeof rows);
+    put_number(encoder, rows.count);
+    for (uint32_t i = 0; i < rows.count; i++)
+        put_row(encoder, table->columns, (const char *)rows.items + i * table->row_size);
+    encoder->memory += (uint64_t)rows.count * table->row_size;
+}
+
+bool archive_encode(const struct profile *profile, FILE *out, struct error *error)
+{
+    struct encoder *encoder = NEW_ARRAY(struct encoder, 1);
+    encoder->out = out;
+    if (deflateInit(&encoder->stream, Z_DEFAULT_COMPRESSION) != Z_OK) {
+        free(encoder);
+        return fail(error, "zlib could not start to compress");
+    }
+    const uint32_t version = htole32(ARCHIVE_VERSION);
+    fwrite(ARCHIVE_MAGIC, 1, ARCHIVE_MAGIC_SIZE, out);
+    fwrite(&version, sizeof version, 1, out);
+    put_row(encoder, archive_preamble, profile);
+    for (const struct table *table = archive_tables; table->name != NULL; table++)
+        put_table(encoder, table, profile);
+    compress_buffer(encoder, Z_FINISH);
+
+    const bool readable = encoder->memory <= ARCHIVE_MEMORY_LIMIT;
+    deflateEnd(&encoder->stream);
+    map_free(&encoder->strings);
+    free(encoder);
+    return readable || fail(error, "the profile is too large for one archive, which holds 4 GiB; "
+                                   "save its runs or hosts apart");
+}
