@@ -60,3 +60,29 @@ endif
 # What a unit test of the report links; a test of the runtime sets its own _LDADD.
 LDADD = gprof-report/libreport.a $(REPORT_LIBS) -lcmocka
 TESTS = $(check_PROGRAMS)
+
+if !HAVE_CMOCKA
+$(check_PROGRAMS): | no-cmocka
+no-cmocka:
+	@echo 'cmocka is missing: install libcmocka-dev (Debian) or libcmocka-devel (Fedora),' \
+	    'then configure again.' >&2; exit 1
+endif
+
+include packaging/local.mk
+
+# make bench [BENCH='NAME...'] [SCALE=1] [ROUNDS=5]
+scratch_prefix = $(abs_builddir)/scratch-prefix
+.PHONY: bench install-scratch
+bench: install-scratch
+	@ARCPROF_PREFIX='$(scratch_prefix)' PYTHONPATH='$(abs_srcdir)/tests' \
+	    /usr/bin/python3 -B -m bench.driver $(BENCH)
+
+install-scratch: all
+	@$(MAKE) -s install prefix='$(scratch_prefix)' exec_prefix='$(scratch_prefix)' \
+	    bindir='$(scratch_prefix)/bin' libdir='$(scratch_prefix)/lib' \
+	    includedir='$(scratch_prefix)/include' datarootdir='$(scratch_prefix)/share' >/dev/null
+
+clean-local:
+	rm -rf '$(scratch_prefix)'
+
+EXTRA_DIST += .ci .clang-format .clang-tidy ruff.toml

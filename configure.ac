@@ -4,7 +4,7 @@ AC_CONFIG_SRCDIR([runtime/format.h])
 AC_CONFIG_AUX_DIR([build-aux/generated])
 AC_CONFIG_MACRO_DIRS([build-aux/generated])
 AC_CANONICAL_HOST
-AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability -Wno-override])
 AM_SILENT_RULES([yes])
 
 dnl ARCPROF_MISSING(WHAT, DEBIAN-PACKAGE, FEDORA-PACKAGE, [ADVICE])

@@ -1,0 +1,99 @@
+# shellcheck shell=bash
+# What examples/run, tests/run and .ci/run share: installing packages, and building under _build/.
+
+top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build_root=${BUILD_DIR:-$top/_build}
+prefix=$build_root/prefix
+cores=$(nproc)
+
+say() {
+    printf '== %s\n' "$*"
+}
+
+die() {
+    printf '%s: %s\n' "$0" "$*" >&2
+    exit 1
+}
+
+# quietly COMMAND...: shows the command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || {
+        printf '%s\n' "$output" >&2
+        die "failed: $*"
+    }
+}
+
+# packages_in LIST...: the Debian packages in build-aux/packages/LIST.txt.
+packages_in() {
+    local list
+    for list; do
+        sed 's/#.*//' "$top/build-aux/packages/$list.txt"
+    done | xargs -n 1 | sort -u
+}
+
+# install_packages PACKAGE...: installs those that are missing, as root or by sudo.
+install_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        say "This is not Debian, so nothing is installed; configure will name what it misses"
+        return
+    fi
+    local package missing=() as_root=()
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    say "Installing: ${missing[*]}"
+    if ((EUID != 0)); then
+        as_root=(sudo)
+        sudo true 2>/dev/null || die "cannot become root. Run this as root, then try again:
+    apt-get update && apt-get install --no-install-recommends ${missing[*]}"
+    fi
+    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q
+        -o DPkg::Lock::Timeout=300)
+    "${apt[@]}" update >/dev/null || say "apt-get update failed; trying the lists at hand"
+    quietly "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
+}
+
+install_lists() {
+    local packages
+    mapfile -t packages < <(packages_in "$@")
+    install_packages "${packages[@]}"
+}
+
+# build_in NAME [CONFIGURE-ARGUMENT...]: builds in $build_root/NAME.
+build_in() {
+    local directory=$build_root/$1
+    shift
+    [[ $top$build_root != *[[:space:]]* ]] ||
+        die "autoconf and libtool cannot build in a path with spaces: move $top"
+    [[ -x $top/configure ]] || quietly autoreconf -i "$top"
+    if [[ -e $top/config.status ]]; then
+        say "Running make distclean: a configured source tree cannot be built elsewhere"
+        quietly make -C "$top" distclean
+    fi
+    if [[ $(cat "$directory/arguments" 2>/dev/null) != "$top $*" ]]; then
+        rm -rf "$directory"
+        mkdir -p "$directory"
+        quietly env -C "$directory" "$top/configure" "$@"
+        echo "$top $*" >"$directory/arguments"
+    fi
+    quietly make -C "$directory" -j"$cores"
+}
+
+# Builds everything and installs it under $prefix.
+build_and_install() {
+    say "Building, and installing under $prefix"
+    build_in main --prefix="$prefix" ${WERROR:+--enable-werror}
+    quietly make -C "$build_root/main" install
+}
+
+# One build serves the sanitized tests and the fuzzers.
+sanitizer_flags="-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all"
+build_sanitized() {
+    say "Building gprof-report with clang, AddressSanitizer and UBSan"
+    build_in sanitized --disable-runtime ${WERROR:+--enable-werror} CC=clang \
+        CFLAGS="$sanitizer_flags -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp"
+}

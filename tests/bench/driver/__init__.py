@@ -1,0 +1,122 @@
+"""What the benchmarks share: interleaved runs, medians and tables.
+
+A benchmark is a file tests/bench/NAME.py with a docstring and `def run(bench: Bench) -> None`."""
+
+import os
+import shlex
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from harness import Word, Workspace, clean_environment
+
+Key = TypeVar("Key")
+Cell = str | int | float | None
+
+
+@dataclass
+class Command:
+    words: Sequence[Word]
+    env: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    peak_kb: int
+
+
+class Bench(Workspace):
+    """A scratch directory in which to build and time things."""
+
+    scale = float(os.environ.get("SCALE") or 1)
+    rounds = int(os.environ.get("ROUNDS") or 5)
+
+    def scaled(self, size: int) -> int:
+        return max(1, round(size * self.scale))
+
+    def has(self, tool: str) -> bool:
+        """Whether a peer is there; says so if not. harness.need skips the whole benchmark."""
+        found = os.path.exists(tool) if os.path.isabs(tool) else shutil.which(tool) is not None
+        if not found:
+            self.skip(f"{tool} is not installed")
+        return found
+
+    def skip(self, reason: str) -> None:
+        print(f"skipped: {reason}", flush=True)
+
+    def cost(self, command: Command | Sequence[Word]) -> Cost:
+        """Runs a command once, here, with its output thrown away."""
+        if not isinstance(command, Command):
+            command = Command(command)
+        words = [str(word) for word in command.words]
+        env = clean_environment() | command.env
+        quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
+        with tempfile.TemporaryFile() as errors:
+            start = time.perf_counter()
+            child = subprocess.Popen(words, cwd=self.path, env=env, stderr=errors, **quiet)
+            _, status, usage = os.wait4(child.pid, 0)
+            seconds = time.perf_counter() - start
+            child.returncode = os.waitstatus_to_exitcode(status)
+            errors.seek(0)
+            assert child.returncode == 0, f"{shlex.join(words)} failed: {errors.read()[-2000:]!r}"
+        return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+
+    def interleave(
+        self,
+        commands: Mapping[Key, Command | Sequence[Word]],
+        rounds: int | None = None,
+        after_each: Callable[[], None] = lambda: None,
+    ) -> dict[Key, Cost]:
+        """Runs all commands in turn, round after round, so that drift touches them alike."""
+        costs: dict[Key, list[Cost]] = {key: [] for key in commands}
+        for _ in range(rounds or self.rounds):
+            for key, command in commands.items():
+                costs[key].append(self.cost(command))
+                after_each()
+        return {key: median_cost(runs) for key, runs in costs.items()}
+
+    def remove_profiles(self) -> None:
+        """Removes what profilers have written here."""
+        for path in [*self.path.glob("*.data*"), *self.path.glob("*.out*")]:
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
+
+    def table(self, title: str, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+        """Prints Markdown that reads well as plain text too."""
+        lines = [list(columns), *([format_cell(cell) for cell in row] for row in rows)]
+        widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
+        lines.insert(1, ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])])
+        print(f"\n{title}\n")
+        for first, *rest in lines:
+            cells = [cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True)]
+            print("|", " | ".join([first.ljust(widths[0]), *cells]), "|", flush=True)
+
+
+def median_cost(runs: Sequence[Cost]) -> Cost:
+    return Cost(
+        statistics.median(run.seconds for run in runs),
+        statistics.median(run.cpu_seconds for run in runs),
+        statistics.median_low(run.peak_kb for run in runs),
+    )
+
+
+def ratios(costs: Mapping[Key, Cost], base: Key) -> dict[Key, float]:
+    """Each elapsed time as a multiple of the base's."""
+    return {key: cost.seconds / costs[base].seconds for key, cost in costs.items()}
+
+
+def format_cell(cell: Cell) -> str:
+    if cell is None:
+        return "-"
+    if isinstance(cell, float):
+        return f"{cell:.2f}"
+    return f"{cell:,}" if isinstance(cell, int) else cell
