@@ -190,6 +190,7 @@ struct profile {
     enum format_clock clock;
     enum format_mode mode;
     double period;     /* the usual amount of one sample */
+    double window;     /* the seconds watched, for --window and --watch; else 0 */
     uint32_t bin_size; /* bytes for each bin of a gmon.out's histogram, else 0 */
     bool estimated;    /* some input had no stacks, or --estimate asked to ignore them */
     uint32_t detail;   /* enum detail: what was gathered */

@@ -2,15 +2,183 @@
 /* Passes each input to its reader. */
 #include "read/load.h"
 
+#include <string.h>
+#include <unistd.h>
+
+#include "read/gmon.h"
+#include "read/loader.h"
+#include "support/progress.h"
+#include "support/text.h"
+
+#define DEFAULT_EXECUTABLE "a.out"
+
+struct load {
+    struct loader loader;
+    struct map read_ids;
+    uint32_t gmon_image;
+    uint32_t done, total, added, skipped;
+};
+
+static bool skip_bad(struct load *load, const struct error *error)
+{
+    load->skipped++;
+    return inputs_skip_bad(load->loader.inputs, error);
+}
+
+static bool load_recording(struct load *load, struct catalog_entry *entry, struct error *error)
+{
+    if (entry->blank && entry->role == ROLE_LISTED && entry->ended == ENDED_RUNNING)
+        return true;
+    struct recording recording;
+    if (!loader_read(&recording, entry, error))
+        return skip_bad(load, error);
+    uint32_t *seen = map_entry(&load->read_ids, recording.header.id, 0);
+    bool done = true;
+    if (*seen == NONE) {
+        *seen = load->added++;
+        done = loader_add(&load->loader, &recording, entry, error);
+    } else if (entry->data_directory != NULL) {
+        warning("%s: a copy of a recording that was read already; counted once", entry->path);
+    }
+    recording_free(&recording);
+    return done;
+}
+
+static bool open_gmon_image(struct load *load, const struct operand *gmon, struct error *error)
+{
+    const struct inputs *inputs = load->loader.inputs;
+    if (load->gmon_image != NONE)
+        return true;
+    if (inputs->is_script)
+        return fail(error, "%s: a script, but %s needs the executable that wrote it",
+                    inputs->executable, gmon->path);
+    if (inputs->executable == NULL && access(DEFAULT_EXECUTABLE, F_OK) != 0)
+        return fail(error,
+                    DEFAULT_EXECUTABLE ": No such file or directory; name the executable that "
+                                       "wrote %s, as in 'gprof-report PROGRAM %s'",
+                    gmon->path, gmon->path);
+    load->gmon_image =
+        builder_named_image(load->loader.builder, inputs->executable ?: DEFAULT_EXECUTABLE, error);
+    return load->gmon_image != NONE;
+}
+
+static bool load_gmon(struct load *load, struct operand *gmon, struct error *error)
+{
+    struct loader *loader = &load->loader;
+    if (!loader_agree_on_clock(loader, FORMAT_CLOCK_CPU, gmon->path, error) ||
+        !open_gmon_image(load, gmon, error))
+        return false;
+    struct file file;
+    if (!operand_contents(gmon, &file, error))
+        return skip_bad(load, error);
+    const struct gmon_input input = {.path = file.path,
+                                     .bytes = file.data,
+                                     .size = file.size,
+                                     .mtime = gmon->mtime_ns / 1000000000,
+                                     .layout = loader->inputs->settings->gprof.layout};
+    const bool done = gmon_read(&input, load->gmon_image, loader->builder, loader->profile, error);
+    file_free(&file);
+    if (!done)
+        return skip_bad(load, error);
+    load->added++;
+    if (gmon->link != LINK_NONE)
+        profile_add_note(loader->profile,
+                         "A gmon.out names a recording that was not found, so libraries and stacks "
+                         "are missing. Set ARCPROF_DIR, or name the recordings' directory.");
+    return true;
+}
+
+static bool load_raw_inputs(struct load *load, struct error *error)
+{
+    struct inputs *inputs = load->loader.inputs;
+    VECTOR_EACH (entry, inputs->catalog.entries) {
+        if (entry->role == ROLE_NEIGHBOUR)
+            continue;
+        progress_show(load->done++, load->total);
+        if (!load_recording(load, entry, error))
+            return false;
+    }
+    VECTOR_EACH (file, inputs->files) {
+        if (file->kind != OPERAND_GMON)
+            continue;
+        progress_show(load->done++, load->total);
+        if (!load_gmon(load, file, error))
+            return false;
+    }
+    return true;
+}
+
+static void add_notes(const struct load *load)
+{
+    const struct inputs *inputs = load->loader.inputs;
+    if (load->skipped > 0)
+        profile_add_note(load->loader.profile, "Skipped %u bad file%s.", load->skipped,
+                         text_plural(load->skipped));
+    if (inputs->other_runs > 0)
+        profile_add_note(load->loader.profile,
+                         "%u other run%s in %s: --list shows the runs, --run picks one, --all sums.",
+                         inputs->other_runs, inputs->other_runs == 1 ? " is" : "s are",
+                         inputs->where);
+}
+
+static bool load_inputs(struct profile *profile, struct inputs *inputs, struct error *error)
+{
+    struct load load = {.gmon_image = NONE, .total = inputs->files.count};
+    VECTOR_EACH (entry, inputs->catalog.entries)
+        load.total += entry->role != ROLE_NEIGHBOUR;
+    loader_start(&load.loader, inputs, profile);
+    const bool done = load_raw_inputs(&load, error);
+    loader_finish(&load.loader);
+    progress_clear();
+    map_free(&load.read_ids);
+    if (done && load.added == 0)
+        return fail(error, "nothing to report: no input could be read");
+    add_notes(&load);
+    return done && profile_check(profile, error);
+}
+
 bool load_profile(struct profile *profile, const struct settings *settings, struct error *error)
 {
-    return load_named(profile, FORMAT_DIRECTORY, settings, error);
+    struct inputs inputs;
+    const bool done =
+        inputs_gather(&inputs, &settings->operands, false, settings, error) &&
+        inputs_choose(&inputs, settings->input.run, settings->input.all_runs, error) &&
+        load_inputs(profile, &inputs, error);
+    inputs_free(&inputs);
+    return done;
+}
+
+/* The command line's EXECUTABLE, and its directories too if `name` is a run among theirs. */
+static void choose_operands(string_list *operands, const char *name, bool is_path,
+                            const struct settings *settings)
+{
+    VECTOR_EACH (path, settings->operands) {
+        enum operand_kind kind;
+        if (operand_peek(*path, &kind) && (kind == OPERAND_EXECUTABLE || kind == OPERAND_SCRIPT ||
+                                           (kind == OPERAND_DIRECTORY && !is_path)))
+            VECTOR_PUSH(*operands, *path);
+    }
+    if (is_path)
+        VECTOR_PUSH(*operands, name);
+}
+
+static bool could_be_run(const char *name)
+{
+    name += *name == '-';
+    return *name != '\0' && name[strspn(name, "0123456789abcdefABCDEF")] == '\0';
 }
 
 bool load_named(struct profile *profile, const char *name, const struct settings *settings,
                 struct error *error)
 {
-    (void)profile;
-    (void)settings;
-    return fail(error, "%s: no reader knows this input", name);
+    const bool is_path = !could_be_run(name) || access(name, F_OK) == 0;
+    string_list operands = {0};
+    choose_operands(&operands, name, is_path, settings);
+    struct inputs inputs;
+    const bool done = inputs_gather(&inputs, &operands, is_path, settings, error) &&
+                      inputs_choose(&inputs, is_path ? NULL : name, false, error) &&
+                      load_inputs(profile, &inputs, error);
+    inputs_free(&inputs);
+    VECTOR_FREE(operands);
+    return done;
 }

@@ -117,7 +117,7 @@ static void pay(uint64_t *amount, uint64_t *debt)
     *debt -= paid;
 }
 
-void snapshot_subtract(struct recording *later, const struct recording *earlier)
+static void subtract(struct recording *later, const struct recording *earlier)
 {
     struct debts debts = {0};
     VECTOR_EACH (arc, earlier->arcs)
@@ -140,4 +140,23 @@ void snapshot_subtract(struct recording *later, const struct recording *earlier)
         if (i != FORMAT_LOST_TIMERS) /* such a thread is still unsampled */
             later->header.lost[i] -= MIN(later->header.lost[i], earlier->header.lost[i]);
     later->header.cpu_end_ns = 0; /* the whole life's CPU time does not apply */
+}
+
+struct recording snapshot_difference(const struct recording *later, const struct recording *earlier)
+{
+    struct recording difference = *later;
+    memset(&difference.arcs, 0, sizeof difference.arcs);
+    memset(&difference.samples, 0, sizeof difference.samples);
+    VECTOR_EACH (arc, later->arcs)
+        VECTOR_PUSH(difference.arcs, *arc);
+    VECTOR_EACH (sample, later->samples)
+        VECTOR_PUSH(difference.samples, *sample);
+    subtract(&difference, earlier);
+    return difference;
+}
+
+void snapshot_free_difference(struct recording *difference)
+{
+    VECTOR_FREE(difference->arcs);
+    VECTOR_FREE(difference->samples);
 }

@@ -10,7 +10,9 @@
 bool snapshot_take(struct recording *recording, const char *path, struct error *error);
 bool snapshot_has_writer(const char *path);
 
-/* Leaves in `later` what happened since an `earlier` snapshot of the same recording. */
-void snapshot_subtract(struct recording *later, const struct recording *earlier);
+/* What happened between two snapshots of one recording. It borrows from `later`. */
+struct recording snapshot_difference(const struct recording *later,
+                                     const struct recording *earlier);
+void snapshot_free_difference(struct recording *difference);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "support/progress.h"
 #include "support/text.h"
 
 bool fail(struct error *error, const char *format, ...)
@@ -29,6 +30,7 @@ bool fail_usage(struct error *error, const char *format, ...)
 
 static void print_line(const char *prefix, const char *message)
 {
+    progress_clear();
     fprintf(stderr, "gprof-report: %s", prefix);
     text_write_terminal(stderr, message);
     fputc('\n', stderr);

@@ -16,7 +16,7 @@ struct output {
 
 /* NULL or "-" is standard output. A device or a pipe is written in place. */
 bool output_open(struct output *output, const char *path, struct error *error);
-/* Exactly one of these follows. Committing reports any write error since the opening. */
+/* Committing reports any write error since the opening. Discarding after it does nothing. */
 bool output_commit(struct output *output, struct error *error);
 void output_discard(struct output *output);
 

@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Lists runs, and deletes old ones. */
+#include "cli/run_commands.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "read/inputs.h"
+#include "read/runs.h"
+#include "support/json.h"
+#include "support/memory.h"
+#include "support/output.h"
+#include "support/text.h"
+#include "views/view.h"
+
+struct label {
+    char text[32];
+};
+
+static struct label size_label(uint64_t bytes)
+{
+    static const char *const units[] = {"KB", "MB", "GB", "TB"};
+    double size = (double)bytes / 1000;
+    size_t unit = 0;
+    for (; size >= 1000 && unit + 1 < LENGTH_OF(units); unit++)
+        size /= 1000;
+    struct label label;
+    snprintf(label.text, sizeof label.text, "%.1f %s", size, units[unit]);
+    return label;
+}
+
+static struct label date_label(uint64_t time_ns)
+{
+    const time_t seconds = (time_t)(time_ns / 1000000000);
+    struct label label = {"?"};
+    struct tm local;
+    if (localtime_r(&seconds, &local) != NULL)
+        strftime(label.text, sizeof label.text, "%F %T", &local);
+    return label;
+}
+
+static struct label id_label(uint64_t id)
+{
+    struct label label;
+    snprintf(label.text, sizeof label.text, "%016" PRIx64, id);
+    return label;
+}
+
+static void write_table(FILE *out, const struct runs *runs)
+{
+    fprintf(out, "%5s  %-16s  %-19s  %9s  %9s  %s\n", "run", "id", "date", "processes", "size",
+            "command");
+    int64_t position = -(int64_t)runs->oldest_first.count;
+    VECTOR_EACH (run, runs->oldest_first) {
+        fprintf(out, "%5" PRId64 "  %s  %-19s  %9u  %9s  ", position++, id_label(run->id).text,
+                date_label(run->start_ns).text, run->recordings, size_label(run->bytes).text);
+        text_write_terminal(out, run->command);
+        fputs(run->running ? "  (running)\n" : "\n", out);
+    }
+}
+
+static void write_json(FILE *out, const struct runs *runs)
+{
+    struct json json = {.out = out, .line_depth = 2};
+    json_open(&json, NULL, '{');
+    json_open(&json, "runs", '[');
+    VECTOR_EACH (run, runs->oldest_first) {
+        json_open(&json, NULL, '{');
+        json_text(&json, "id", id_label(run->id).text);
+        json_text(&json, "date", date_label(run->start_ns).text);
+        json_count(&json, "processes", run->recordings);
+        json_count(&json, "bytes", run->bytes);
+        json_text(&json, "command", run->command);
+        json_bool(&json, "running", run->running);
+        json_close(&json, '}');
+    }
+    json_close(&json, ']');
+    json_close(&json, '}');
+}
+
+static bool list(struct inputs *inputs, const struct runs *runs, FILE *out, struct error *error)
+{
+    if (runs->oldest_first.count == 0)
+        return inputs_fail_no_run(inputs, error);
+    (inputs->settings->view == view_named("json") ? write_json : write_table)(out, runs);
+    return true;
+}
+
+static bool prune(struct inputs *inputs, const struct runs *runs, FILE *out, struct error *error)
+{
+    const uint32_t count = runs->oldest_first.count;
+    const uint32_t keep = inputs->settings->input.runs_to_keep;
+    struct map doomed = {0};
+    uint32_t running = 0;
+    for (uint32_t i = 0; i + (uint64_t)keep < count; i++) {
+        if (runs->oldest_first.items[i].running)
+            running++;
+        else
+            *map_entry(&doomed, runs->oldest_first.items[i].id, 0) = i;
+    }
+    const size_t removed = doomed.count;
+    uint64_t bytes = 0;
+    bool done = true;
+    VECTOR_EACH (entry, inputs->catalog.entries) {
+        if (!done || entry->role != ROLE_LISTED || entry->problem != NULL ||
+            map_find(&doomed, entry->header.run_id, 0) == NONE)
+            continue;
+        done = unlink(entry->path) == 0 || errno == ENOENT ||
+               fail(error, "%s: cannot delete: %s", entry->path, strerror(errno));
+        bytes += entry->file_size;
+    }
+    map_free(&doomed);
+    if (done)
+        fprintf(out, "Deleted %zu run%s (%s) and kept %zu%s.\n", removed, text_plural(removed),
+                size_label(bytes).text, count - removed,
+                running > 0 ? ", with those that are still running" : "");
+    return done;
+}
+
+static bool act_on_runs(const struct settings *settings,
+                        bool (*act)(struct inputs *inputs, const struct runs *runs, FILE *out,
+                                    struct error *error),
+                        struct error *error)
+{
+    struct inputs inputs;
+    struct output output;
+    bool done = inputs_gather(&inputs, &settings->operands, false, settings, error) &&
+                output_open(&output, settings->output, error);
+    if (done) {
+        struct runs runs;
+        runs_gather(&runs, &inputs.catalog);
+        VECTOR_EACH (entry, inputs.catalog.entries)
+            if (entry->role == ROLE_LISTED && entry->problem != NULL && runs.oldest_first.count > 0)
+                warning("%s", entry->problem);
+        done = act(&inputs, &runs, output.stream, error) && output_commit(&output, error);
+        output_discard(&output);
+        runs_free(&runs);
+    }
+    inputs_free(&inputs);
+    return done;
+}
+
+bool runs_list(const struct settings *settings, struct error *error)
+{
+    return act_on_runs(settings, list, error);
+}
+
+bool runs_prune(const struct settings *settings, struct error *error)
+{
+    return act_on_runs(settings, prune, error);
+}

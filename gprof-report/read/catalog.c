@@ -1,0 +1,286 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Finds recordings on disk, and links the images of each process. */
+#include "read/catalog.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+
+#include "read/import.h"
+#include "read/snapshot.h"
+#include "support/memory.h"
+
+enum { USUAL_IDENTITY_SIZE = 4096 }; /* the process and its executable come first */
+
+static const char *pooled(struct catalog *catalog, const char *text)
+{
+    return string_pool_add(&catalog->strings, text);
+}
+
+static void describe(struct catalog *catalog, struct catalog_entry *entry,
+                     const struct recording *recording)
+{
+    const struct recorded_process *process = &recording->process;
+    char *command = import_command(process);
+    entry->header = recording->header;
+    entry->host = pooled(catalog, process->host);
+    entry->executable = pooled(catalog, process->executable);
+    entry->working_directory = pooled(catalog, process->directory);
+    entry->command = pooled(catalog, command);
+    free(command);
+    const char *argument = process->arguments;
+    for (uint32_t i = 0; i < MIN(process->argument_count, CATALOG_ARGUMENTS); i++) {
+        entry->arguments[i] = pooled(catalog, argument);
+        argument += strlen(argument) + 1;
+    }
+    const struct recorded_module *executable = recording_executable(recording);
+    if (executable != NULL)
+        entry->executable_identity = executable->identity;
+}
+
+/* Returns whether more of the file could tell more. Damage past the header is left for the full
+ * reading to report, since it need not concern the run that is asked for. */
+static bool inspect(struct catalog *catalog, struct catalog_entry *entry, const struct file *file)
+{
+    static const char no_magic[sizeof entry->header.magic];
+    struct error error;
+    if (!recording_parse_header(&entry->header, file, &error)) {
+        entry->problem = pooled(catalog, error.message);
+        entry->blank = memcmp(file->data, no_magic, MIN(file->size, sizeof no_magic)) == 0;
+        return false;
+    }
+    struct recording recording = {.file = *file};
+    const bool parsed = recording_parse_identity(&recording, &error);
+    describe(catalog, entry, &recording);
+    const bool known = recording.process.host[0] && recording_executable(&recording) != NULL;
+    recording.file.data = NULL;
+    recording_free(&recording);
+    return parsed && !known && file->size < entry->header.size;
+}
+
+static bool inspect_start(struct catalog *catalog, struct catalog_entry *entry, size_t size)
+{
+    struct file file;
+    struct error error;
+    if (!file_read_start(&file, entry->path, size, &error)) {
+        entry->problem = pooled(catalog, error.message);
+        return false;
+    }
+    entry->mtime_ns = file.mtime_ns;
+    const bool more = inspect(catalog, entry, &file);
+    file_free(&file);
+    return more;
+}
+
+static void add_recording(struct catalog *catalog, const char *path, const char *directory,
+                          const struct stat *status, enum catalog_role role)
+{
+    uint32_t *index = map_entry(&catalog->files, status->st_dev, status->st_ino);
+    if (*index == NONE) {
+        struct catalog_entry entry = {.path = pooled(catalog, path),
+                                      .data_directory = pooled(catalog, directory),
+                                      .file_size = (uint64_t)status->st_size};
+        if (inspect_start(catalog, &entry, USUAL_IDENTITY_SIZE))
+            inspect_start(catalog, &entry, entry.header.size);
+        if (entry.problem == NULL)
+            entry.file_size = MIN(entry.file_size, entry.header.size);
+        *index = VECTOR_PUSH(catalog->entries, entry);
+    }
+    struct catalog_entry *entry = &catalog->entries.items[*index];
+    entry->role = MAX(entry->role, role);
+}
+
+static void add_unreadable(struct catalog *catalog, const char *path, enum catalog_role role)
+{
+    char *problem = string_format("%s: %s", path, strerror(errno));
+    VECTOR_PUSH(catalog->entries,
+                {.path = pooled(catalog, path), .role = role, .problem = pooled(catalog, problem)});
+    free(problem);
+}
+
+static bool has_recording_name(const char *name)
+{
+    return path_has_suffix(name, FORMAT_SUFFIX) || path_has_suffix(name, FORMAT_SUFFIX ".gz");
+}
+
+/* A link is followed to a file but not to a directory, so the walk cannot loop. */
+static bool is_subdirectory(const struct dirent *item, const char *path)
+{
+    struct stat status;
+    if (strcmp(item->d_name, ".") == 0 || strcmp(item->d_name, "..") == 0)
+        return false;
+    return item->d_type == DT_DIR ||
+           (item->d_type == DT_UNKNOWN && lstat(path, &status) == 0 && S_ISDIR(status.st_mode));
+}
+
+/* Returns the number of recordings. Appends to `subdirectories`, unless it is NULL. */
+static uint32_t scan(struct catalog *catalog, const char *directory, enum catalog_role role,
+                     string_list *subdirectories)
+{
+    DIR *stream = opendir(directory);
+    if (stream == NULL) {
+        add_unreadable(catalog, directory, role);
+        return 1;
+    }
+    uint32_t found = 0;
+    const char *separator = path_has_suffix(directory, "/") ? "" : "/";
+    for (const struct dirent *item; (item = readdir(stream)) != NULL;) {
+        char *path = string_format("%s%s%s", directory, separator, item->d_name);
+        struct stat status;
+        if (subdirectories != NULL && is_subdirectory(item, path)) {
+            VECTOR_PUSH(*subdirectories, pooled(catalog, path));
+        } else if (has_recording_name(path) && stat(path, &status) == 0 &&
+                   S_ISREG(status.st_mode)) {
+            add_recording(catalog, path, directory, &status, role);
+            found++;
+        }
+        free(path);
+    }
+    closedir(stream);
+    return found;
+}
+
+void catalog_add_directory(struct catalog *catalog, const char *path, enum catalog_role role)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+        return;
+    uint32_t *scanned_as = map_entry(&catalog->directories, status.st_dev, status.st_ino);
+    if (*scanned_as != NONE && *scanned_as >= role)
+        return;
+    *scanned_as = role;
+    scan(catalog, path, role, NULL);
+}
+
+uint32_t catalog_add_tree(struct catalog *catalog, const char *path)
+{
+    uint32_t found = 0;
+    string_list directories = {0};
+    VECTOR_PUSH(directories, path);
+    for (uint32_t i = 0; i < directories.count; i++)
+        found += scan(catalog, directories.items[i], ROLE_LISTED, &directories);
+    VECTOR_FREE(directories);
+    return found;
+}
+
+void catalog_add_file(struct catalog *catalog, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        add_unreadable(catalog, path, ROLE_NAMED);
+        return;
+    }
+    char *directory = path_directory(path);
+    add_recording(catalog, path, directory, &status, ROLE_NAMED);
+    catalog_add_directory(catalog, directory, ROLE_NEIGHBOUR);
+    free(directory);
+}
+
+void catalog_add_piped(struct catalog *catalog, struct file *contents)
+{
+    struct catalog_entry entry = {
+        .path = contents->path, .piped = *contents, .role = ROLE_NAMED, .file_size = contents->size};
+    contents->data = NULL;
+    inspect(catalog, &entry, &entry.piped);
+    VECTOR_PUSH(catalog->entries, entry);
+}
+
+char *catalog_directory_of_process(int32_t pid)
+{
+    char *maps = string_format("/proc/%d/maps", pid);
+    char *directory = NULL;
+    struct file file;
+    struct error ignored;
+    if (file_read(&file, maps, &ignored)) {
+        char *rest = NULL;
+        for (char *line = strtok_r((char *)file.data, "\n", &rest); line && directory == NULL;
+             line = strtok_r(NULL, "\n", &rest))
+            if (path_has_suffix(line, FORMAT_SUFFIX) && strchr(line, '/') != NULL)
+                directory = path_directory(strchr(line, '/'));
+        file_free(&file);
+    }
+    free(maps);
+    return directory;
+}
+
+/* Of two copies of a recording, the fuller comes first. */
+static int compare_entries(const void *left, const void *right)
+{
+    const struct catalog_entry *a = left;
+    const struct catalog_entry *b = right;
+    if (a->header.start_ns != b->header.start_ns)
+        return COMPARE(a->header.start_ns, b->header.start_ns);
+    if (a->header.id != b->header.id)
+        return COMPARE(a->header.id, b->header.id);
+    if (a->file_size != b->file_size)
+        return COMPARE(b->file_size, a->file_size);
+    return strcmp(a->path, b->path);
+}
+
+/* Tells a process from an earlier one with its pid. */
+static uint64_t birth_of(const struct format_header *header)
+{
+    return header->start_ticks != 0 ? header->start_ticks : header->run_id;
+}
+
+static bool came_by_exec(const struct format_header *image, const struct format_header *earlier)
+{
+    return image->pid == earlier->pid && !(image->flags & FORMAT_FLAG_FORKED) &&
+           earlier->state != FORMAT_STATE_EXIT && image->cpu_start_ns >= earlier->cpu_start_ns;
+}
+
+static void link_images(struct catalog *catalog)
+{
+    struct map latest = {0};
+    for (uint32_t i = 0; i < catalog->entries.count; i++) {
+        struct catalog_entry *entry = &catalog->entries.items[i];
+        const struct format_header *header = &entry->header;
+        if (entry->problem != NULL || (i > 0 && entry[-1].header.id == header->id))
+            continue;
+        uint32_t *previous =
+            map_entry(&latest, (uintptr_t)entry->host, birth_of(header) + PAIR(header->pid, 0));
+        if (*previous != NONE && came_by_exec(header, &catalog->entries.items[*previous].header)) {
+            struct catalog_entry *earlier = &catalog->entries.items[*previous];
+            earlier->ended = ENDED_EXEC;
+            entry->cpu_before_ns = earlier->header.cpu_end_ns ?: header->cpu_start_ns;
+        }
+        *previous = i;
+    }
+    map_free(&latest);
+}
+
+static enum ending own_ending(const struct catalog_entry *entry)
+{
+    if (entry->problem == NULL && entry->header.state != FORMAT_STATE_OPEN)
+        return entry->header.state == FORMAT_STATE_EXIT ? ENDED_EXIT : ENDED_EXEC;
+    return entry->piped.data == NULL && snapshot_has_writer(entry->path) ? ENDED_RUNNING
+                                                                         : ENDED_ABRUPTLY;
+}
+
+void catalog_finish(struct catalog *catalog)
+{
+    VECTOR_SORT(catalog->entries, compare_entries);
+    VECTOR_EACH (entry, catalog->entries)
+        entry->ended = own_ending(entry);
+    link_images(catalog);
+    for (uint32_t i = 1; i < catalog->entries.count; i++) {
+        struct catalog_entry *copy = &catalog->entries.items[i];
+        if (copy->problem != NULL || copy->header.id != copy[-1].header.id)
+            continue;
+        copy->cpu_before_ns = copy[-1].cpu_before_ns;
+        if (copy[-1].ended == ENDED_EXEC)
+            copy->ended = ENDED_EXEC;
+    }
+}
+
+void catalog_free(struct catalog *catalog)
+{
+    VECTOR_EACH (entry, catalog->entries)
+        file_free(&entry->piped);
+    VECTOR_FREE(catalog->entries);
+    map_free(&catalog->files);
+    map_free(&catalog->directories);
+    string_pool_free(&catalog->strings);
+}

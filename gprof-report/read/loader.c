@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The steps that every way of loading shares. */
+#include "read/loader.h"
+
+#include <inttypes.h>
+
+#include "read/import.h"
+#include "read/snapshot.h"
+
+void loader_start(struct loader *loader, struct inputs *inputs, struct profile *profile)
+{
+    *loader = (struct loader){inputs, profile, builder_create(profile, &inputs->settings->naming),
+                              NULL};
+    if (inputs->executable != NULL && !inputs->is_script)
+        builder_offer_file(loader->builder, inputs->executable);
+}
+
+static bool read_piped(struct recording *recording, struct file *piped, struct error *error)
+{
+    recording->file = *piped;
+    piped->data = NULL;
+    if (recording_parse(recording, error))
+        return true;
+    recording_free(recording);
+    return false;
+}
+
+bool loader_read(struct recording *recording, struct catalog_entry *entry, struct error *error)
+{
+    *recording = (struct recording){0};
+    if (entry->problem != NULL)
+        return fail(error, "%s", entry->problem);
+    if (entry->piped.data != NULL ? !read_piped(recording, &entry->piped, error)
+                                  : !snapshot_take(recording, entry->path, error))
+        return false;
+    if (recording->cut)
+        warning("%s: cut at offset %zu of %" PRIu64 "; only what is whole is reported", entry->path,
+                recording->file.size, recording->header.size);
+    return true;
+}
+
+bool loader_agree_on_clock(struct loader *loader, enum format_clock clock, const char *path,
+                           struct error *error)
+{
+    static const char *const names[] = {FORMAT_CLOCK_NAMES};
+    if (loader->first_path == NULL) {
+        loader->first_path = path;
+        loader->profile->clock = clock;
+    }
+    return clock == loader->profile->clock ||
+           fail(error, "%s: its clock is %s, and that of %s is %s; mixed clocks cannot be summed",
+                path, names[clock], loader->first_path, names[loader->profile->clock]);
+}
+
+bool loader_add(struct loader *loader, const struct recording *recording,
+                const struct catalog_entry *entry, struct error *error)
+{
+    if (!loader_agree_on_clock(loader, recording->header.clock, entry->path, error))
+        return false;
+    struct image_context context = {entry->ended, entry->cpu_before_ns, entry->data_directory};
+    if (recording->header.state == FORMAT_STATE_EXIT) /* perhaps since it was catalogued */
+        context.ended = ENDED_EXIT;
+    import_recording(recording, &context, loader->builder, loader->profile);
+    if (recording->cut)
+        profile_add_note(loader->profile,
+                         "A recording was cut short, so counts and times may be too low.");
+    return true;
+}
+
+void loader_finish(struct loader *loader)
+{
+    builder_finish(loader->builder);
+    loader->builder = NULL;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Adds chosen inputs to one profile, a file at a time. */
+#ifndef READ_LOADER_H
+#define READ_LOADER_H
+
+#include "model/builder.h"
+#include "read/inputs.h"
+#include "read/recording.h"
+
+struct loader {
+    struct inputs *inputs;
+    struct profile *profile;
+    struct builder *builder;
+    const char *first_path; /* of the input that set the clock; NULL until one is added */
+};
+
+void loader_start(struct loader *loader, struct inputs *inputs, struct profile *profile);
+/* On failure there is nothing to free. Warns of a recording that is cut. */
+bool loader_read(struct recording *recording, struct catalog_entry *entry, struct error *error);
+bool loader_add(struct loader *loader, const struct recording *recording,
+                const struct catalog_entry *entry, struct error *error);
+/* Fails unless `clock` is that of the inputs before. */
+bool loader_agree_on_clock(struct loader *loader, enum format_clock clock, const char *path,
+                           struct error *error);
+void loader_finish(struct loader *loader); /* also after a failure */
+
+#endif
