@@ -2,16 +2,45 @@
 /* The options that choose the input, the format and the output. */
 #include "cli/help.h"
 #include "cli/option.h"
+#include "cli/run_commands.h"
 #include "views/view.h"
 
-enum command { COMMAND_HELP, COMMAND_VERSION };
+#define DEFAULT_WATCH_SECONDS 2
+#define SHORTEST_WINDOW_SECONDS 0.01
+#define LONGEST_WINDOW_SECONDS 1e6
+
+extern const struct view view_activity;
+
+enum command { COMMAND_HELP, COMMAND_VERSION, COMMAND_LIST, COMMAND_PRUNE };
+enum { ONCE, REPEATEDLY };
 
 static bool set_command(struct settings *settings, const struct option_use *use,
                         struct error *error)
 {
-    (void)error;
-    settings->command = use->id == COMMAND_HELP ? help_print : help_print_version;
+    static __typeof__(settings->command) const commands[] = {[COMMAND_HELP] = help_print,
+                                                             [COMMAND_VERSION] = help_print_version,
+                                                             [COMMAND_LIST] = runs_list,
+                                                             [COMMAND_PRUNE] = runs_prune};
+    if (settings->command == help_print || settings->command == help_print_version)
+        return true;
+    if (settings->command != NULL && settings->command != commands[use->id] &&
+        use->id >= COMMAND_LIST)
+        return fail_usage(error, "--list and --prune do not go together");
+    settings->command = commands[use->id];
+    uint64_t keep = 0;
+    if (use->id == COMMAND_PRUNE && !option_integer(use, 0, UINT32_MAX, &keep, error))
+        return false;
+    settings->input.runs_to_keep = (uint32_t)keep;
     return true;
+}
+
+static bool set_window(struct settings *settings, const struct option_use *use, struct error *error)
+{
+    if (settings->live.seconds > 0 && settings->live.repeat != (use->id == REPEATEDLY))
+        return fail_usage(error, "--watch and --window do not go together");
+    settings->live = (struct live_options){DEFAULT_WATCH_SECONDS, use->id == REPEATEDLY};
+    return use->value == NULL || option_number(use, SHORTEST_WINDOW_SECONDS, LONGEST_WINDOW_SECONDS,
+                                               &settings->live.seconds, error);
 }
 
 static bool set_format(struct settings *settings, const struct option_use *use, struct error *error)
@@ -23,15 +52,30 @@ static bool set_format(struct settings *settings, const struct option_use *use, 
 
 static bool finish(struct settings *settings, struct error *error)
 {
-    (void)error;
+    if (settings->input.run != NULL && settings->input.all_runs && !settings->gprof.sections)
+        return fail_usage(error, "--run picks one run, and --all sums them: give one of the two");
     if (settings->view == NULL && settings->output != NULL)
         settings->view = view_for_path(settings->output);
     if (settings->view == NULL)
-        settings->view = views[0];
+        settings->view = settings->live.repeat ? &view_activity : views[0];
     return true;
 }
 
 static const struct option_spec options[] = {
+    {"list", 0, NULL, TASK_INPUT, "list the recorded runs, with id, date, size and command",
+     CALL(set_command, COMMAND_LIST)},
+    {"run", 0, "ID", TASK_INPUT, "read the run whose id starts with ID; -1 is the last, -2 the one before",
+     STORE_TEXT(input.run)},
+    {"all", 0, NULL, TASK_INPUT, "sum all the runs", STORE_FLAG(input.all_runs)},
+    {"skip-bad", 0, NULL, TASK_INPUT, "warn of a bad file and sum the rest, rather than fail",
+     STORE_FLAG(input.skip_bad)},
+    {"prune", 0, "N", TASK_INPUT, "delete all runs but the newest N and those still running",
+     CALL(set_command, COMMAND_PRUNE)},
+    {"watch", 0, "[SECONDS]", TASK_LIVE,
+     "like top, show what running processes, or those of --pid, did in each interval (2 seconds)",
+     CALL(set_window, REPEATEDLY)},
+    {"window", 0, "SECONDS", TASK_LIVE, "report on the next SECONDS only, in any format",
+     CALL(set_window, ONCE)},
     {"format", 0, "FORMAT", TASK_OUTPUT, "one of the formats below; text is the default",
      CALL(set_format, 0)},
     {"output", 'o', "FILE", TASK_OUTPUT, "write to FILE, in the format that its extension names",

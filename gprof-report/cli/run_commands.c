@@ -150,5 +150,10 @@ bool runs_list(const struct settings *settings, struct error *error)
 
 bool runs_prune(const struct settings *settings, struct error *error)
 {
+    VECTOR_EACH (path, settings->operands) {
+        enum operand_kind kind;
+        if (operand_peek(*path, &kind) && kind != OPERAND_DIRECTORY)
+            return fail_usage(error, "--prune takes directories only, and %s is none", *path);
+    }
     return act_on_runs(settings, prune, error);
 }

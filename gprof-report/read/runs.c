@@ -128,13 +128,9 @@ enum likeness { UNLIKE, SAME_NAME, SAME_BUILD, SAME_PATH };
 static enum likeness likeness_of(const struct catalog_entry *entry, const char *path,
                                  const struct format_module *identity)
 {
-    const struct format_module *recorded = &entry->executable_identity;
     if (strcmp(entry->executable, path) == 0)
         return SAME_PATH;
-    if (identity->build_id_size > 0
-            ? recorded->build_id_size == identity->build_id_size &&
-                  memcmp(recorded->build_id, identity->build_id, identity->build_id_size) == 0
-            : recorded->file_size == identity->file_size && recorded->mtime_ns == identity->mtime_ns)
+    if (identity->file_size > 0 && identity_equal(&entry->executable_identity, identity))
         return SAME_BUILD;
     return strcmp(path_base_name(entry->executable), path_base_name(path)) == 0 ? SAME_NAME : UNLIKE;
 }
@@ -142,8 +138,13 @@ static enum likeness likeness_of(const struct catalog_entry *entry, const char *
 void runs_keep_images(struct catalog *catalog, const char *executable, bool any_build)
 {
     char *path = resolved(executable);
-    struct format_module identity;
-    identity_of_file(path, &identity);
+    struct format_module identity = {0};
+    struct error ignored;
+    struct elf_file *elf = elf_open(path, &ignored);
+    if (elf != NULL) {
+        identity = identity_of(elf);
+        elf_close(elf);
+    }
     enum likeness wanted = any_build ? SAME_NAME : SAME_BUILD;
     VECTOR_EACH (entry, catalog->entries)
         if (is_candidate(entry))

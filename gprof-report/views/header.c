@@ -120,7 +120,9 @@ static void describe_amount(struct header *header, const struct report *report)
         add_line(header, PLAIN, "On the CPU: %.2f seconds. Off the CPU, waiting: %.2f (%.1f%%).",
                  fmax(summary->amount - summary->waiting, 0), summary->waiting,
                  100 * share_of(summary->waiting, report));
-    if (summary->signals == 0)
+    if (report->profile->window > 0)
+        add_line(header, PLAIN, "This covers a window of %.2f seconds.", report->profile->window);
+    else if (summary->signals == 0)
         add_line(header, CAUTION,
                  "The run was too short for a single sample, so no function has "
                  "time. Counts are exact. Run longer, or raise ARCPROF_RATE.");

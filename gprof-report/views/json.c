@@ -39,6 +39,8 @@ static void write_totals(struct json *json, const struct report *report)
         json_number(json, "waiting", report->summary->waiting);
     json_count(json, "samples", report->summary->signals);
     json_number(json, "period", profile->period);
+    if (profile->window > 0)
+        json_number(json, "window", profile->window);
     json_open(json, "lost", '{');
     json_count(json, "calls", profile->lost.calls);
     json_count(json, "samples", profile->lost.samples);
