@@ -14,6 +14,8 @@ report_sources += \
 	gprof-report/cli/options_html.h \
 	gprof-report/cli/options_names.c \
 	gprof-report/cli/options_views.c \
+	gprof-report/cli/run_commands.c \
+	gprof-report/cli/run_commands.h \
 	gprof-report/cli/settings.c \
 	gprof-report/cli/settings.h \
 	gprof-report/cli/words.c \
@@ -25,15 +27,27 @@ report_sources += \
 	gprof-report/model/summary.h \
 	gprof-report/pipeline.c \
 	gprof-report/pipeline.h \
+	gprof-report/read/catalog.c \
+	gprof-report/read/catalog.h \
 	gprof-report/read/import.c \
 	gprof-report/read/import.h \
+	gprof-report/read/inputs.c \
+	gprof-report/read/inputs.h \
 	gprof-report/read/load.c \
 	gprof-report/read/load.h \
+	gprof-report/read/loader.c \
+	gprof-report/read/loader.h \
+	gprof-report/read/operand.c \
+	gprof-report/read/operand.h \
 	gprof-report/read/recording.c \
 	gprof-report/read/recording.h \
 	gprof-report/read/recording_header.c \
+	gprof-report/read/runs.c \
+	gprof-report/read/runs.h \
 	gprof-report/read/snapshot.c \
 	gprof-report/read/snapshot.h \
+	gprof-report/read/window.c \
+	gprof-report/read/window.h \
 	gprof-report/support/cursor.c \
 	gprof-report/support/cursor.h \
 	gprof-report/support/error.c \
@@ -48,11 +62,17 @@ report_sources += \
 	gprof-report/support/memory.h \
 	gprof-report/support/output.c \
 	gprof-report/support/output.h \
+	gprof-report/support/progress.c \
+	gprof-report/support/progress.h \
 	gprof-report/support/text.c \
 	gprof-report/support/text.h \
 	gprof-report/support/vector.h \
+	gprof-report/views/activity.c \
 	gprof-report/views/header.c \
 	gprof-report/views/header.h \
 	gprof-report/views/json.c \
 	gprof-report/views/view.h \
 	gprof-report/views/views.c
+
+# Until the builder is there.
+gprof_report_gprof_report_LDFLAGS = -Wl,--warn-unresolved-symbols -no-pie

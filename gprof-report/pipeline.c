@@ -8,10 +8,13 @@
 #include "model/selection.h"
 #include "model/summary.h"
 #include "read/load.h"
+#include "read/window.h"
 #include "support/output.h"
 #include "views/view.h"
 
 enum { DEFAULT_TERMINAL_WIDTH = 80 };
+
+#define CLEAR_SCREEN "\033[H\033[J"
 
 /* What the readers must gather, for the view and for the filters. */
 static uint32_t wanted_detail(const struct settings *settings)
@@ -64,8 +67,28 @@ static bool present(const struct profile *profile, const struct settings *settin
     return done;
 }
 
+/* Reports on one window, or with --watch on each in turn until every process has ended. */
+static bool run_windows(const struct settings *settings, struct error *error)
+{
+    struct window window;
+    bool done = window_open(&window, settings, error);
+    for (bool more = done; more; more = done && settings->live.repeat && window.now.running.count) {
+        struct profile profile;
+        profile_init(&profile, wanted_detail(settings));
+        done = window_advance(&window, &profile, error) && refine(&profile, settings, error);
+        if (done && settings->live.repeat && settings->output == NULL && isatty(STDOUT_FILENO))
+            fputs(CLEAR_SCREEN, stdout);
+        done = done && present(&profile, settings, error);
+        profile_free(&profile);
+    }
+    window_free(&window);
+    return done;
+}
+
 bool pipeline_run(const struct settings *settings, struct error *error)
 {
+    if (settings->live.seconds > 0)
+        return run_windows(settings, error);
     struct profile profile;
     profile_init(&profile, wanted_detail(settings));
     const bool done = load_profile(&profile, settings, error) &&

@@ -64,7 +64,8 @@ static bool finish(struct settings *settings, struct error *error)
 static const struct option_spec options[] = {
     {"list", 0, NULL, TASK_INPUT, "list the recorded runs, with id, date, size and command",
      CALL(set_command, COMMAND_LIST)},
-    {"run", 0, "ID", TASK_INPUT, "read the run whose id starts with ID; -1 is the last, -2 the one before",
+    {"run", 0, "ID", TASK_INPUT,
+     "read the run whose id starts with ID; -1 is the last, -2 the one before",
      STORE_TEXT(input.run)},
     {"all", 0, NULL, TASK_INPUT, "sum all the runs", STORE_FLAG(input.all_runs)},
     {"skip-bad", 0, NULL, TASK_INPUT, "warn of a bad file and sum the rest, rather than fail",

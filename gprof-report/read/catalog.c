@@ -180,8 +180,10 @@ void catalog_add_file(struct catalog *catalog, const char *path)
 
 void catalog_add_piped(struct catalog *catalog, struct file *contents)
 {
-    struct catalog_entry entry = {
-        .path = contents->path, .piped = *contents, .role = ROLE_NAMED, .file_size = contents->size};
+    struct catalog_entry entry = {.path = contents->path,
+                                  .piped = *contents,
+                                  .role = ROLE_NAMED,
+                                  .file_size = contents->size};
     contents->data = NULL;
     inspect(catalog, &entry, &entry.piped);
     VECTOR_PUSH(catalog->entries, entry);

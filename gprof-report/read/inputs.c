@@ -133,7 +133,8 @@ static void add_defaults(struct inputs *inputs)
 bool inputs_gather(struct inputs *inputs, const string_list *operands, bool any_build,
                    const struct settings *settings, struct error *error)
 {
-    *inputs = (struct inputs){.settings = settings, .where = default_directory(), .by_default = true};
+    *inputs =
+        (struct inputs){.settings = settings, .where = default_directory(), .by_default = true};
     VECTOR_EACH (path, *operands)
         if (!add_operand(inputs, *path, error) && !inputs_skip_bad(inputs, error))
             return false;
@@ -166,7 +167,8 @@ bool inputs_fail_no_run(const struct inputs *inputs, struct error *error)
                 access(DEFAULT_GMON, F_OK) != 0 ? ", and there is no " DEFAULT_GMON : "");
 }
 
-static const struct catalog_entry *named_recording(const struct operand *gmon, const struct catalog *catalog)
+static const struct catalog_entry *named_recording(const struct operand *gmon,
+                                                   const struct catalog *catalog)
 {
     VECTOR_EACH (entry, catalog->entries)
         if (gmon->link != LINK_NONE &&

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "read/archive.h"
 #include "read/gmon.h"
 #include "read/loader.h"
 #include "support/progress.h"
@@ -65,6 +66,7 @@ static bool open_gmon_image(struct load *load, const struct operand *gmon, struc
 static bool load_gmon(struct load *load, struct operand *gmon, struct error *error)
 {
     struct loader *loader = &load->loader;
+    const struct settings *settings = loader->inputs->settings;
     if (!loader_agree_on_clock(loader, FORMAT_CLOCK_CPU, gmon->path, error) ||
         !open_gmon_image(load, gmon, error))
         return false;
@@ -75,7 +77,9 @@ static bool load_gmon(struct load *load, struct operand *gmon, struct error *err
                                      .bytes = file.data,
                                      .size = file.size,
                                      .mtime = gmon->mtime_ns / 1000000000,
-                                     .layout = loader->inputs->settings->gprof.layout};
+                                     .layout = settings->gprof.layout,
+                                     .coarse_symbols = settings->naming.no_static ||
+                                                       settings->naming.symbol_file != NULL};
     const bool done = gmon_read(&input, load->gmon_image, loader->builder, loader->profile, error);
     file_free(&file);
     if (!done)
@@ -88,7 +92,33 @@ static bool load_gmon(struct load *load, struct operand *gmon, struct error *err
     return true;
 }
 
-static bool load_raw_inputs(struct load *load, struct error *error)
+static bool load_archive(struct load *load, struct operand *archive, struct error *error)
+{
+    struct loader *loader = &load->loader;
+    struct file file;
+    if (!operand_contents(archive, &file, error))
+        return skip_bad(load, error);
+    const bool done =
+        archive_read(&file, &loader->inputs->settings->naming, loader->profile, error);
+    file_free(&file);
+    load->added += done;
+    return done || skip_bad(load, error);
+}
+
+static bool load_files(struct load *load, enum operand_kind kind, struct error *error)
+{
+    VECTOR_EACH (file, load->loader.inputs->files) {
+        if (file->kind != kind)
+            continue;
+        progress_show(load->done++, load->total);
+        if (!(kind == OPERAND_GMON ? load_gmon : load_archive)(load, file, error))
+            return false;
+    }
+    return true;
+}
+
+/* Archives come last, since they leave out the processes that the profile has by then. */
+static bool load_each(struct load *load, struct error *error)
 {
     struct inputs *inputs = load->loader.inputs;
     VECTOR_EACH (entry, inputs->catalog.entries) {
@@ -98,14 +128,7 @@ static bool load_raw_inputs(struct load *load, struct error *error)
         if (!load_recording(load, entry, error))
             return false;
     }
-    VECTOR_EACH (file, inputs->files) {
-        if (file->kind != OPERAND_GMON)
-            continue;
-        progress_show(load->done++, load->total);
-        if (!load_gmon(load, file, error))
-            return false;
-    }
-    return true;
+    return load_files(load, OPERAND_GMON, error) && load_files(load, OPERAND_ARCHIVE, error);
 }
 
 static void add_notes(const struct load *load)
@@ -115,10 +138,10 @@ static void add_notes(const struct load *load)
         profile_add_note(load->loader.profile, "Skipped %u bad file%s.", load->skipped,
                          text_plural(load->skipped));
     if (inputs->other_runs > 0)
-        profile_add_note(load->loader.profile,
-                         "%u other run%s in %s: --list shows the runs, --run picks one, --all sums.",
-                         inputs->other_runs, inputs->other_runs == 1 ? " is" : "s are",
-                         inputs->where);
+        profile_add_note(
+            load->loader.profile,
+            "%u other run%s in %s: --list shows the runs, --run picks one, --all sums.",
+            inputs->other_runs, inputs->other_runs == 1 ? " is" : "s are", inputs->where);
 }
 
 static bool load_inputs(struct profile *profile, struct inputs *inputs, struct error *error)
@@ -127,7 +150,7 @@ static bool load_inputs(struct profile *profile, struct inputs *inputs, struct e
     VECTOR_EACH (entry, inputs->catalog.entries)
         load.total += entry->role != ROLE_NEIGHBOUR;
     loader_start(&load.loader, inputs, profile);
-    const bool done = load_raw_inputs(&load, error);
+    const bool done = load_each(&load, error);
     loader_finish(&load.loader);
     progress_clear();
     map_free(&load.read_ids);

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "read/archive.h"
 #include "read/gmon.h"
 #include "read/recording.h"
 #include "support/cursor.h"
@@ -16,7 +17,8 @@ enum { START_SIZE = 64, GMON_SPARE_OFFSET = 8 };
 
 static bool has_text_at(const struct file *file, size_t offset, const char *text)
 {
-    return file->size >= offset + strlen(text) && memcmp(file->data + offset, text, strlen(text)) == 0;
+    return file->size >= offset + strlen(text) &&
+           memcmp(file->data + offset, text, strlen(text)) == 0;
 }
 
 static void read_link(struct operand *operand, const struct file *file)
@@ -41,6 +43,8 @@ static bool identify_by_signature(struct operand *operand, const struct file *fi
         operand->kind = OPERAND_SCRIPT;
     else if (recording_recognize(file->data, file->size))
         operand->kind = OPERAND_RECORDING;
+    else if (archive_recognize(file->data, file->size))
+        operand->kind = OPERAND_ARCHIVE;
     else if (has_text_at(file, 0, GMON_MAGIC))
         read_link(operand, file);
     else

@@ -132,7 +132,8 @@ static enum likeness likeness_of(const struct catalog_entry *entry, const char *
         return SAME_PATH;
     if (identity->file_size > 0 && identity_equal(&entry->executable_identity, identity))
         return SAME_BUILD;
-    return strcmp(path_base_name(entry->executable), path_base_name(path)) == 0 ? SAME_NAME : UNLIKE;
+    return strcmp(path_base_name(entry->executable), path_base_name(path)) == 0 ? SAME_NAME
+                                                                                : UNLIKE;
 }
 
 void runs_keep_images(struct catalog *catalog, const char *executable, bool any_build)
@@ -180,9 +181,9 @@ void runs_keep_started_by(struct catalog *catalog, const char *script)
     char *relinked = string_format("%s/.libs/lt-%s", directory, path_base_name(path));
     struct map kept = {0};
     VECTOR_EACH (entry, catalog->entries)
-        if (is_candidate(entry) && (strcmp(entry->executable, program) == 0 ||
-                                    strcmp(entry->executable, relinked) == 0 ||
-                                    interprets(entry, path)))
+        if (is_candidate(entry) &&
+            (strcmp(entry->executable, program) == 0 || strcmp(entry->executable, relinked) == 0 ||
+             interprets(entry, path)))
             *map_entry(&kept, entry->header.run_id, 0) = 0;
     keep_runs(catalog, &kept);
     free(relinked);

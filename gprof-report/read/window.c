@@ -91,22 +91,21 @@ static bool add_differences(const struct moment *last, struct inputs *inputs,
         if (taken[i].file.data == NULL)
             continue;
         const uint32_t before = map_find(&last->index, taken[i].header.id, 0);
-        done = add_difference(&loader, &taken[i],
-                              before == NONE ? NULL : &last->running.items[before],
-                              &inputs->catalog.entries.items[i], error);
+        done =
+            add_difference(&loader, &taken[i], before == NONE ? NULL : &last->running.items[before],
+                           &inputs->catalog.entries.items[i], error);
     }
     loader_finish(&loader);
     return done && profile_check(profile, error);
 }
 
 /* Opens `next`, and fills the profile with what happened since `last`, unless that is NULL. */
-static bool step(struct moment *next, const struct moment *last, const struct window *window, struct profile *profile,
-                 struct error *error)
+static bool step(struct moment *next, const struct moment *last, const struct window *window,
+                 struct profile *profile, struct error *error)
 {
     const struct settings *settings = window->settings;
     struct inputs inputs;
-    bool done = inputs_gather(&inputs, &window->operands, false, settings,
-                              error) &&
+    bool done = inputs_gather(&inputs, &window->operands, false, settings, error) &&
                 inputs_choose(&inputs, settings->input.run, true, error);
     struct recording *taken = NEW_ARRAY(struct recording, inputs.catalog.entries.count);
     done = done && take_snapshots(next, last, &inputs, taken, error) &&

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Checked access to an ELF file of any class and byte order. libbfd hides symbol sizes, segments
+ * and the relocations of foreign machines, and is several times slower at reading symbols. */
+#ifndef SYMBOLS_ELF_FILE_H
+#define SYMBOLS_ELF_FILE_H
+
+#include <elf.h>
+
+#include "support/cursor.h"
+#include "support/error.h"
+#include "support/vector.h"
+
+struct elf_section {
+    const char *name;
+    const uint8_t *data; /* NULL if the file holds no bytes for it */
+    uint64_t address, size, flags;
+    uint32_t type, link;
+};
+
+struct elf_file {
+    char *path;
+    const uint8_t *data;
+    size_t size;
+    bool mapped;
+    int64_t mtime_ns;
+    uint16_t type, machine;
+    uint8_t pointer_size;
+    bool big_endian;
+    uint64_t text_low, text_high; /* the first loaded address, and the end of the last code */
+    const uint8_t *build_id;
+    uint32_t build_id_size;
+    VECTOR(struct elf_section) sections;
+};
+
+struct elf_symbol {
+    const char *name;
+    uint64_t value, size;
+    uint16_t section;
+    uint8_t type, binding, visibility;
+};
+
+/* Each returns NULL, with an error, for anything but a sound ELF file. */
+struct elf_file *elf_open(const char *path, struct error *error);
+struct elf_file *elf_from_memory(const char *path, const uint8_t *data, size_t size,
+                                 struct error *error);
+void elf_close(struct elf_file *elf);
+
+/* Each returns the first such section that has bytes, or NULL. */
+const struct elf_section *elf_section_named(const struct elf_file *elf, const char *name);
+const struct elf_section *elf_section_typed(const struct elf_file *elf, uint32_t type);
+
+struct cursor elf_cursor(const struct elf_file *elf, const struct elf_section *section);
+const uint8_t *elf_code(const struct elf_file *elf, uint64_t address, uint64_t size); /* or NULL */
+
+/* False past the end of the table. */
+bool elf_symbol(const struct elf_file *elf, const struct elf_section *table, uint64_t index,
+                struct elf_symbol *symbol);
+
+#endif
