@@ -2,4 +2,9 @@
 /* The options of the HTML page. */
 #include "cli/option.h"
 
-const struct option_group options_html = {.options = NULL, .count = 0};
+static const struct option_spec options[] = {
+    {"no-source", 0, NULL, TASK_SOURCE, "leave source code out of the HTML page",
+     STORE_FLAG(html.no_source)},
+};
+
+const struct option_group options_html = {.options = options, .count = LENGTH_OF(options)};

@@ -3,7 +3,10 @@
 #ifndef CLI_OPTIONS_HTML_H
 #define CLI_OPTIONS_HTML_H
 
+#include <stdbool.h>
+
 struct html_options {
+    bool no_source;
 };
 
 #endif

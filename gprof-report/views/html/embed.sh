@@ -1,0 +1,26 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-3.0-or-later
+# Puts the page's files together and prints them as a C array.
+# usage: embed.sh PAGE.html STYLE.css MODULE.js...
+#
+# The modules become one, without their import statements. So their top-level names must all
+# differ, and the one that starts the page must come last.
+set -eu
+skeleton=$1
+style=$2
+shift 2
+
+print_page() {
+    while IFS= read -r line; do
+        case $line in
+        @STYLE@) cat "$style" ;;
+        @SCRIPT@) awk '/^import / { skip = 1 } !skip { print } /;$/ { skip = 0 }' "$@" ;;
+        *) printf '%s\n' "$line" ;;
+        esac
+    done <"$skeleton"
+}
+
+page=$(print_page "$@")
+echo 'const unsigned char page_template[] = {'
+printf '%s\n' "$page" | od -A n -v -t u1 | sed 's/[0-9][0-9]*/&,/g'
+echo '0};'

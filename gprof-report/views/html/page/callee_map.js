@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The callee map: a function as a rectangle, with what it calls inside it. */
+import { BoxCanvas, LABEL_HEIGHT } from "./box_canvas.js";
+import { Branch, calleeTree } from "./branches.js";
+import { shortName } from "./cells.js";
+import { NONE } from "./data.js";
+import { Inputs, byId, explainAbsence } from "./dom.js";
+import { squarify } from "./squarify.js";
+
+/** @import { Box, Rectangle } from "./box_canvas.js" */
+/** @import { Session } from "./session.js" */
+
+const MAP_BORDER = 3;
+const SMALLEST_AREA = 24;
+/** A callee with this share of its caller fills it, and the two do not both get a frame. */
+const FILLING_SHARE = 0.9;
+const FRAMES_BEFORE_SKIPPING = 3;
+
+export class CalleeMap {
+    #treeInputs = new Inputs();
+    #root = new Branch(NONE, null);
+
+    /** @param {Session} session */
+    constructor(session) {
+        this.session = session;
+        this.pane = byId("map");
+        this.canvas = new BoxCanvas(session, this.pane, {
+            layOut: (width) => this.#layOut(width),
+            pick: ({ func }) => session.update({ selected: func }),
+            enter: ({ func }) => session.select(func),
+            isInverted: () => false,
+        });
+        session.watch(() => this.#render());
+    }
+
+    #render() {
+        const { measurement, state, profile, numbers } = this.session;
+        if (state.view !== "map") return;
+        /* Without stacks every function is a root, so the whole tree is a map of self time. */
+        const func = measurement.hasStacks ? state.mapRoot : NONE;
+        if (this.#treeInputs.changed(measurement, func)) this.#root = calleeTree(measurement, func);
+
+        const name = shortName(profile, func);
+        const none = func === NONE ? "There are no samples" : `No sample fell under ${name}`;
+        explainAbsence(this.pane, this.#root.total > 0 ? "" : `${none}, so there is no map.`);
+        let caption = func === NONE ? "" : `Under ${name}: ${numbers.describe(this.#root.total)}`;
+        if (profile.estimate) caption = `Self ${numbers.noun} only: callers' is estimated`;
+        byId("caption").textContent = caption;
+        this.canvas.draw();
+    }
+
+    /**
+     * @param {number} width
+     * @returns {Box[]}
+     */
+    #layOut(width) {
+        if (this.#root.total === 0) return [];
+        const height = this.canvas.scroller.clientHeight;
+        const boxes = [this.#box(this.#root, { x: 0, y: 0, width, height })];
+        for (const box of boxes) {
+            const inside = interior(box);
+            const area = inside.width * inside.height;
+            if (inside.width < MAP_BORDER || inside.height < MAP_BORDER) continue;
+            const { children, total } = box.branch;
+            const shown = children.filter((child) => (area * child.total) / total >= SMALLEST_AREA);
+            const shares = shown.map((child) => child.total / total);
+            squarify(shares, inside).forEach((part, i) => boxes.push(this.#box(shown[i], part)));
+        }
+        return boxes;
+    }
+
+    /**
+     * @param {Branch} branch
+     * @param {Rectangle} rectangle
+     * @returns {Box}
+     */
+    #box(branch, rectangle) {
+        const { palette, profile, numbers } = this.session;
+        return {
+            ...rectangle,
+            branch,
+            colour: palette.ofFunction(branch.func, "total"),
+            label: isLink(branch) ? "" : shortName(profile, branch.func),
+            detail: isLink(branch) ? "" : numbers.share(branch.total),
+        };
+    }
+}
+
+/**
+ * @param {Branch} branch
+ * @returns {boolean} Whether it only passes its time on. A long chain of these would fill the map
+ *     with labels, and leave no room for where the time goes.
+ */
+function isLink(branch) {
+    return branch.parent !== null && (branch.children[0]?.total ?? 0) > FILLING_SHARE * branch.total;
+}
+
+/**
+ * @param {Box} box
+ * @returns {Rectangle} The room for its callees.
+ */
+function interior({ branch, x, y, width, height, label }) {
+    const border = label === "" && branch.depth > FRAMES_BEFORE_SKIPPING ? 0 : MAP_BORDER;
+    const top = label !== "" && width > 40 && height > 2 * LABEL_HEIGHT ? LABEL_HEIGHT : border;
+    return { x: x + border, y: y + top, width: width - 2 * border, height: height - top - border };
+}

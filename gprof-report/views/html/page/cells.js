@@ -1,0 +1,182 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* How functions, amounts and changes look, wherever they appear. */
+import { NONE } from "./data.js";
+import { element } from "./dom.js";
+import { formatCount, formatSigned } from "./numbers.js";
+
+/** @import { Change, Profile, TimeChange } from "./data.js" */
+/** @import { Content } from "./dom.js" */
+/** @import { Column } from "./grid.js" */
+/** @import { Session } from "./session.js" */
+
+/**
+ * @param {Profile} profile
+ * @param {number} func
+ * @returns {string}
+ */
+export function shortName(profile, func) {
+    if (func === NONE) return "all";
+    const { name, short = name, module } = profile.functions[func];
+    /* The page has colours and tags for modules. */
+    const suffix = ` [${profile.modules[module]?.name}]`;
+    return short.endsWith(suffix) ? short.slice(0, -suffix.length) : short;
+}
+
+/**
+ * @param {Profile} profile
+ * @param {number} func
+ * @returns {string} Its module and, as far as they are known, its file and line.
+ */
+export function whereabouts(profile, func) {
+    const { module, source, line, unit } = profile.functions[func];
+    const file = profile.sources[source]?.path.split("/").pop();
+    const place = file && line > 0 ? `${file}:${line}` : (file ?? unit);
+    return [profile.modules[module]?.name, place].filter(Boolean).join(" · ");
+}
+
+/**
+ * @param {string} colour
+ * @returns {HTMLElement}
+ */
+export function swatch(colour) {
+    const square = element("span", "swatch");
+    square.style.background = colour;
+    return square;
+}
+
+/**
+ * @param {Session} session
+ * @param {number} func
+ * @returns {HTMLElement}
+ */
+export function functionLabel(session, func) {
+    if (func === NONE) return element("span", "faint", "unknown caller");
+    const { profile, palette } = session;
+    const { name, module } = profile.functions[func];
+    const label = element("span", "function", swatch(palette.ofModule(module)));
+    label.append(element("span", "name", shortName(profile, func)));
+    label.title = `${name}\n${whereabouts(profile, func)}`;
+    const library = profile.modules[module]?.executable ? "" : profile.modules[module]?.name;
+    for (const tag of [session.changeOf(func)?.status, library]) {
+        if (tag) label.append(element("span", "tag", tag));
+    }
+    return label;
+}
+
+/**
+ * @param {Session} session
+ * @param {string} title
+ * @returns {string} With the unit, where the numbers below do not carry it.
+ */
+export function amountTitle({ numbers }, title) {
+    return numbers.isTime ? title : `${title}, ${numbers.unit}`;
+}
+
+/**
+ * A column that gives an amount and its share, over a bar.
+ * @template Row
+ * @param {Session} session
+ * @param {string} key
+ * @param {string} title
+ * @param {(row: Row) => number} amountOf
+ * @returns {Column<Row>}
+ */
+export function amountColumn(session, key, title, amountOf) {
+    const { numbers } = session;
+    return {
+        key,
+        title: amountTitle(session, title),
+        characters: Math.max(numbers.amount(numbers.whole).length + 7, numbers.unit.length + 7),
+        value: amountOf,
+        cell: (row) => {
+            const amount = amountOf(row);
+            if (amount === 0) return "";
+            const cell = element("span", "bar", element("span", "amount", numbers.amount(amount)));
+            cell.append(element("span", "share", numbers.share(amount)));
+            cell.style.setProperty("--share", numbers.share(amount));
+            return cell;
+        },
+    };
+}
+
+/**
+ * @template Row
+ * @param {Row[]} rows
+ * @param {(row: Row) => number} callsOf
+ * @returns {Column<Row>}
+ */
+export function callsColumn(rows, callsOf) {
+    const most = rows.reduce((largest, row) => Math.max(largest, callsOf(row)), 0);
+    return {
+        key: "calls",
+        title: "Calls",
+        characters: Math.max(formatCount(most).length, 6),
+        value: callsOf,
+        cell: (row) => formatCount(callsOf(row)),
+    };
+}
+
+/**
+ * @param {Session} session
+ * @param {TimeChange} change
+ * @returns {HTMLElement} Red or blue, or faint if sampling noise would explain it.
+ */
+export function timeChangeLabel({ numbers }, { before, after, significant }) {
+    const text = formatSigned(after - before, (size) => numbers.amount(size));
+    const direction = after > before ? "slower" : "faster";
+    const label = element("span", significant ? direction : "faint");
+    label.append(significant || text === "" ? text : `~ ${text}`);
+    label.title = `${numbers.amount(before)} before${significant ? "" : "; within sampling noise"}`;
+    return label;
+}
+
+/**
+ * @param {Change} change
+ * @returns {number} 0 if either count is unknown.
+ */
+export function callsDifference({ calls: { before, after } }) {
+    return before === NONE || after === NONE ? 0 : after - before;
+}
+
+/**
+ * @param {Change} change
+ * @returns {HTMLElement}
+ */
+export function callsChangeLabel(change) {
+    const difference = callsDifference(change);
+    const text = formatSigned(difference, formatCount);
+    return element("span", difference > 0 ? "slower" : "faster", text);
+}
+
+/**
+ * @param {Session} session
+ * @param {number} func
+ * @returns {[string, ...Content[]][]} A name and a value for each known fact, over all stacks.
+ */
+export function functionFacts(session, func) {
+    const { measurement, numbers } = session;
+    const [total, calls] = [measurement.total[func], measurement.calls[func]];
+    const change = session.changeOf(func);
+    /** @type {(measure: "self" | "total") => Content} */
+    const since = (measure) => (change ? timeChangeLabel(session, change[measure]) : "");
+    /** @type {[string, ...Content[]][]} */
+    const facts = [
+        ["Total", numbers.describe(total), since("total")],
+        ["Self", numbers.describe(measurement.self[func]), since("self")],
+        ["Off CPU", measurement.waiting[func] > 0 ? numbers.describe(measurement.waiting[func]) : ""],
+        ["Calls", formatCount(calls) || "not counted", change ? callsChangeLabel(change) : ""],
+        ["Per call", numbers.withUnit(numbers.perCall(total, calls))],
+    ];
+    return facts.filter(([, value]) => value !== "");
+}
+
+/**
+ * @param {[string, ...Content[]][]} facts
+ * @returns {HTMLElement}
+ */
+export function factList(facts) {
+    const pairs = facts.map(([name, ...value]) =>
+        element("div", "", element("dt", "", name), element("dd", "", ...value)),
+    );
+    return element("dl", "facts", ...pairs);
+}

@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The header and the toolbar: what they show, and what they change in the shared state. */
+import { swatch } from "./cells.js";
+import { PREFERS_DARK } from "./colours.js";
+import { NONE } from "./data.js";
+import { byId, element } from "./dom.js";
+import { formatCount } from "./numbers.js";
+import { hideTooltip } from "./tooltip.js";
+
+/** @import { Session } from "./session.js" */
+/** @import { State } from "./state.js" */
+
+/** @type {State["view"][]} */
+const VIEWS = ["flame", "map", "tree"];
+const MOST_SCOPES_LISTED = 2000;
+const MOST_MODULES_IN_LEGEND = 8;
+
+/** @param {Session} session */
+function showHeader({ profile }) {
+    document.title = `${profile.title} · arcprof`;
+    byId("title").textContent = byId("title").title = profile.title;
+    const trust = byId("trust");
+    for (const { text, caution } of profile.header) {
+        trust.append(element("li", caution ? "caution" : "", text));
+    }
+    if (profile.base !== null) trust.append(element("li", "", `Compared with ${profile.base}.`));
+}
+
+/** @param {Session} session */
+function connectSelectors(session) {
+    const { profile, scopes } = session;
+    const scope = /** @type {HTMLSelectElement} */ (byId("scope"));
+    const time = /** @type {HTMLSelectElement} */ (byId("time"));
+    const whole = profile.samples.amount.reduce((sum, amount) => sum + amount, 0);
+    for (const [heading, members] of scopes) {
+        const group = scope.appendChild(element("optgroup"));
+        const cut = members.length > MOST_SCOPES_LISTED;
+        group.label = cut ? `${heading}: the largest of ${formatCount(members.length)}` : heading;
+        for (const { key, label, amount } of members.slice(0, MOST_SCOPES_LISTED)) {
+            const share = whole > 0 ? `, ${((100 * amount) / whole).toFixed(1)}%` : "";
+            group.append(new Option(label + share, key));
+        }
+    }
+    scope.disabled = scopes.size === 0;
+    if (profile.estimate) scope.title = "An estimate covers the whole profile. Use --thread or --pid.";
+    time.hidden = profile.clock !== "wall" || profile.estimate !== null;
+
+    scope.addEventListener("change", () => session.update({ scope: scope.value }));
+    time.addEventListener("change", () => {
+        session.update({ time: /** @type {State["time"]} */ (time.value) });
+    });
+    session.watch(() => {
+        scope.value = session.state.scope;
+        scope.selectedIndex = Math.max(scope.selectedIndex, 0);
+        time.value = session.state.time;
+    });
+}
+
+/** @param {Session} session */
+function connectSearch(session) {
+    const search = /** @type {HTMLInputElement} */ (byId("search"));
+    search.addEventListener("input", () => session.update({ search: search.value }, "replace"));
+    session.watch(() => {
+        const { matches, measurement, numbers, state } = session;
+        if (search.value !== state.search) search.value = state.search;
+        const found = matches && measurement.hasStacks ? measurement.amountWith(matches) : NONE;
+        byId("matched").textContent = found === NONE ? "" : `${numbers.describe(found)} under matches`;
+    });
+}
+
+/** @param {Session} session */
+function connectToolbar(session) {
+    /** @type {(id: string, changes: (state: State) => Partial<State>) => void} */
+    const onClick = (id, changes) =>
+        byId(id).addEventListener("click", () => session.update(changes(session.state)));
+
+    for (const view of VIEWS) onClick(`show-${view}`, () => ({ view }));
+    onClick("invert", ({ direction }) => ({ direction: direction === "up" ? "down" : "up", zoom: [] }));
+    onClick("by-calls", ({ by }) => ({ by: by === "calls" ? "time" : "calls" }));
+    onClick("reset", () => ({ zoom: [], selected: NONE, mapRoot: NONE, search: "" }));
+    onClick("theme", () => ({ theme: session.palette.dark ? "light" : "dark" }));
+    PREFERS_DARK.addEventListener("change", () => session.update({}));
+
+    session.watch(() => {
+        const { view, direction, by } = session.state;
+        document.documentElement.dataset.theme = session.palette.dark ? "dark" : "light";
+        document.body.classList.toggle("comparing", session.comparing);
+        for (const other of VIEWS) {
+            byId(other).hidden = other !== view;
+            byId(`show-${other}`).ariaPressed = String(other === view);
+        }
+        byId("invert").hidden = view === "map";
+        byId("invert").ariaPressed = String(direction === "up");
+        byId("by-calls").hidden = view !== "tree";
+        byId("by-calls").ariaPressed = String(by === "calls");
+        hideTooltip();
+    });
+}
+
+/**
+ * @param {Session} session
+ * @returns {[string, string][]} A colour and its meaning.
+ */
+function legendEntries({ comparing, palette, profile, numbers, measurement }) {
+    /** @type {[string, string][]} */
+    const entries = comparing
+        ? [
+              [palette.ofGrowth(1), numbers.isTime ? "slower" : "more"],
+              [palette.ofGrowth(-1), numbers.isTime ? "faster" : "fewer"],
+              [palette.neutral, "within noise"],
+          ]
+        : palette.order
+              .slice(0, MOST_MODULES_IN_LEGEND)
+              .map((module) => [palette.ofModule(module), profile.modules[module].name]);
+    if (measurement.nodeWaiting[0] > 0) entries.push(["var(--waiting)", "off CPU"]);
+    return entries;
+}
+
+/** @param {Session} session */
+function showLegend(session) {
+    session.watch(() => {
+        const entries = legendEntries(session);
+        const items = entries.map(([colour, meaning]) => element("li", "", swatch(colour), meaning));
+        byId("legend").replaceChildren(...items);
+    });
+}
+
+function connectShortcuts() {
+    /** @type {Record<string, string | undefined>} */
+    const buttons = {
+        1: "show-flame",
+        2: "show-map",
+        3: "show-tree",
+        i: "invert",
+        c: "by-calls",
+        t: "theme",
+        Escape: "reset",
+    };
+    addEventListener("keydown", (event) => {
+        const { key, target } = event;
+        const typing = target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
+        if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+        const button = buttons[key];
+        if (key === "/") byId("search").focus();
+        else if (button && !byId(button).hidden) byId(button).click();
+        else return;
+        event.preventDefault();
+    });
+}
+
+/** @param {Session} session */
+export function connectControls(session) {
+    showHeader(session);
+    connectSelectors(session);
+    connectSearch(session);
+    connectToolbar(session);
+    showLegend(session);
+    connectShortcuts();
+}

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The profile as gprof-report embeds it (see ../document.c), and how to load it. */
+
+/** The index of nothing, and a count that is not known. */
+export const NONE = -1;
+
+/**
+ * @typedef {object} TimeChange
+ * @property {number} before
+ * @property {number} after
+ * @property {boolean} significant  Larger than sampling noise.
+ */
+
+/**
+ * @typedef {object} Change
+ * @property {"" | "new" | "vanished"} status
+ * @property {TimeChange} self
+ * @property {TimeChange} total
+ * @property {{before: number, after: number}} calls
+ */
+
+/**
+ * @typedef {object} Func
+ * @property {string} name
+ * @property {string} [short]  The name to show, where it differs.
+ * @property {string} [unit]  The file that tells it from a namesake.
+ * @property {number} module
+ * @property {number} source
+ * @property {number} line
+ * @property {boolean} counted  Its calls were counted, so zero is an answer.
+ * @property {boolean} [listed]  It has a row even without time or calls.
+ * @property {Change} [change]
+ */
+
+/**
+ * @typedef {object} Source
+ * @property {string} path
+ * @property {Record<number, string>} lines  Those near the code that ran, by number.
+ */
+
+/**
+ * The calling-context tree in depth-first order. A node's place is given as its rank among the
+ * places seen so far under its parent's place; a rank not yet used takes the next of `fresh`.
+ * @typedef {object} PackedNodes
+ * @property {number[]} climb  Levels from the previous node up to this one's parent.
+ * @property {number[]} rank
+ * @property {number[]} fresh
+ */
+
+/**
+ * Long tables are stored by column.
+ * @typedef {object} Profile
+ * @property {string} title
+ * @property {{text: string, caution: boolean}[]} header  How far to trust the profile.
+ * @property {string} clock
+ * @property {string} unit
+ * @property {string | null} base  What --diff compares with.
+ * @property {{byCalls: boolean, inverted: boolean, sources: boolean, top: number}} options
+ * @property {{name: string, executable: boolean}[]} modules
+ * @property {Source[]} sources
+ * @property {Func[]} functions
+ * @property {{pid: number, rank: number, name: string}[]} processes
+ * @property {{tid: number, name: string, process: number}[]} threads
+ * @property {{process: number, thread: number, phase: string | null}[]} owners
+ * @property {{func: number[], source: number[], line: number[]}} places
+ * @property {PackedNodes} nodes
+ * @property {{step: number[], owner: number[], amount: number[], waiting: number[]}} samples
+ *     `step` is the distance from the previous sample's node.
+ * @property {{place: number[], callee: number[], owner: number[], count: number[]}} calls
+ * @property {Estimate | null} estimate  Present when there are no stacks to measure from.
+ */
+
+/**
+ * @typedef {object} Estimate
+ * @property {number[]} totals  For each function.
+ * @property {{caller: number, callee: number, total: number}[]} arcs
+ */
+
+/**
+ * @param {string} base64
+ * @returns {Promise<string>}
+ */
+function inflate(base64) {
+    const text = atob(base64);
+    const bytes = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+    return new Response(stream).text();
+}
+
+/**
+ * @param {HTMLElement} holder
+ * @returns {Promise<Profile>}
+ */
+export async function loadProfile(holder) {
+    const text = holder.textContent ?? "";
+    return JSON.parse(holder.dataset.encoding === "deflate" ? await inflate(text) : text);
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The selected function's figures, callers and callees. */
+import {
+    amountColumn,
+    callsColumn,
+    factList,
+    functionFacts,
+    functionLabel,
+    whereabouts,
+} from "./cells.js";
+import { NONE } from "./data.js";
+import { Inputs, byId, explainAbsence } from "./dom.js";
+import { Grid } from "./grid.js";
+
+/** @import { Neighbour } from "./measurement.js" */
+/** @import { Session } from "./session.js" */
+
+/**
+ * @param {Session} session
+ * @param {"callers" | "callees"} side
+ * @param {string} title
+ */
+function showNeighbours(session, side, title) {
+    const pane = byId(side);
+    const inputs = new Inputs();
+    /** @type {Grid<Neighbour>} */
+    const grid = new Grid(pane, "grid", {
+        pick: ({ func }) => func !== NONE && session.select(func),
+    });
+    session.watch(() => {
+        const { measurement, subject, profile } = session;
+        if (!inputs.changed(measurement, subject)) {
+            grid.paint();
+            return;
+        }
+        const rows = subject === NONE ? [] : measurement[side](subject);
+        grid.scroller.scrollTop = 0;
+        grid.show(
+            [
+                { key: "name", title, cell: ({ func }) => functionLabel(session, func) },
+                amountColumn(session, "total", profile.estimate ? "Estimated" : "Total", (r) => r.total),
+                callsColumn(rows, (row) => row.calls),
+            ],
+            rows,
+        );
+        explainAbsence(pane, rows.length === 0 ? "None seen." : "");
+    });
+}
+
+/** @param {Session} session */
+export function showDetails(session) {
+    showNeighbours(session, "callers", "Called by");
+    showNeighbours(session, "callees", "Calls to");
+    session.watch(() => {
+        const { subject, profile } = session;
+        const name = byId("subject-name");
+        name.textContent = name.title = profile.functions[subject]?.name ?? "No function";
+        byId("subject-place").textContent = subject === NONE ? "" : whereabouts(profile, subject);
+        const facts = subject === NONE ? [] : functionFacts(session, subject);
+        byId("subject-facts").replaceChildren(factList(facts));
+    });
+}
