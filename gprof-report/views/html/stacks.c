@@ -16,8 +16,8 @@ struct merged_node {
 
 struct packing {
     VECTOR(struct merged_node) nodes;
-    uint32_t *merged_of; /* parallel to profile.nodes */
-    struct map rank_of;  /* by the parent's place and the child's */
+    uint32_t *merged_of;  /* parallel to profile.nodes */
+    struct map rank_of;   /* by the parent's place and the child's */
     uint32_t *ranks_used; /* by the parent's place + 1, which is 0 for the root's NONE */
     VECTOR(uint32_t) climbs, ranks, fresh;
 };

@@ -50,7 +50,8 @@ export function annotate(measurement, func) {
         for (const [callee, below] of groupBy(childrenOf(stacks, nodes), (n) => stacks.func[n])) {
             const total = measurement.amountUnder(below);
             if (total === 0) continue;
-            entryOf(cost.callees, callee, () => ({ func: callee, calls: NONE, total })).total = total;
+            entryOf(cost.callees, callee, () => ({ func: callee, calls: NONE, total })).total =
+                total;
         }
     }
     return sources;

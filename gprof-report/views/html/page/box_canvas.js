@@ -74,7 +74,9 @@ export class BoxCanvas {
 
         const top = this.scroller.scrollTop;
         const { color: ink, backgroundColor: paper, fontFamily } = getComputedStyle(this.scroller);
-        const inSight = this.#boxes.filter((box) => box.y + box.height > top && box.y < top + height);
+        const inSight = this.#boxes.filter(
+            (box) => box.y + box.height > top && box.y < top + height,
+        );
         context.scale(devicePixelRatio, devicePixelRatio);
         context.translate(0, -top);
         context.font = `12px ${fontFamily}`;

@@ -110,7 +110,9 @@ function growUp(measurement, branch, leaves, next) {
         return [...groups].map(([func, group]) => {
             const child = new Branch(func, branch);
             const isLeaf = branch.func === NONE;
-            child.calls = isLeaf ? measurement.calls[func] : measurement.arcCalls(func, branch.func);
+            child.calls = isLeaf
+                ? measurement.calls[func]
+                : measurement.arcCalls(func, branch.func);
             const callers = group.map((i) => stacks.parent[next[i]]);
             const kept = group.map((i) => leaves[i]);
             return growUp(measurement, child, kept, callers);

@@ -81,7 +81,8 @@ export class CallTree {
     #reveal() {
         const { measurement, state } = this.session;
         const pathTo = state.by === "calls" ? countedPathTo : hottestPathTo;
-        const path = state.direction === "up" ? [state.selected] : pathTo(measurement, state.selected);
+        const path =
+            state.direction === "up" ? [state.selected] : pathTo(measurement, state.selected);
         const branch = this.#root.follow(path);
         if (branch.func !== state.selected) return;
         for (const ancestor of branch.lineage.slice(0, -1)) this.#open.add(ancestor);
@@ -151,7 +152,8 @@ export class CallTree {
         if (branch.children.length > 0) line.ariaExpanded = String(this.#open.has(branch));
         line.classList.toggle("match", matches?.[branch.func] ?? false);
         const change = this.session.changeOf(branch.func)?.total;
-        if (change?.significant) line.classList.add(change.after > change.before ? "slower" : "faster");
+        if (change?.significant)
+            line.classList.add(change.after > change.before ? "slower" : "faster");
     }
 
     /** @param {Branch} branch */

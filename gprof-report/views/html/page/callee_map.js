@@ -92,7 +92,9 @@ export class CalleeMap {
  *     with labels, and leave no room for where the time goes.
  */
 function isLink(branch) {
-    return branch.parent !== null && (branch.children[0]?.total ?? 0) > FILLING_SHARE * branch.total;
+    return (
+        branch.parent !== null && (branch.children[0]?.total ?? 0) > FILLING_SHARE * branch.total
+    );
 }
 
 /**

@@ -163,7 +163,10 @@ export function functionFacts(session, func) {
     const facts = [
         ["Total", numbers.describe(total), since("total")],
         ["Self", numbers.describe(measurement.self[func]), since("self")],
-        ["Off CPU", measurement.waiting[func] > 0 ? numbers.describe(measurement.waiting[func]) : ""],
+        [
+            "Off CPU",
+            measurement.waiting[func] > 0 ? numbers.describe(measurement.waiting[func]) : "",
+        ],
         ["Calls", formatCount(calls) || "not counted", change ? callsChangeLabel(change) : ""],
         ["Per call", numbers.withUnit(numbers.perCall(total, calls))],
     ];

@@ -96,6 +96,8 @@ export class Palette {
         if (!comparing) return this.ofModule(profile.functions[func].module, this.shades[func]);
         const change = this.session.changeOf(func)?.[measure];
         if (!change?.significant) return this.neutral;
-        return this.ofGrowth((change.after - change.before) / Math.max(change.after, change.before));
+        return this.ofGrowth(
+            (change.after - change.before) / Math.max(change.after, change.before),
+        );
     }
 }

@@ -42,7 +42,8 @@ function connectSelectors(session) {
         }
     }
     scope.disabled = scopes.size === 0;
-    if (profile.estimate) scope.title = "An estimate covers the whole profile. Use --thread or --pid.";
+    if (profile.estimate)
+        scope.title = "An estimate covers the whole profile. Use --thread or --pid.";
     time.hidden = profile.clock !== "wall" || profile.estimate !== null;
 
     scope.addEventListener("change", () => session.update({ scope: scope.value }));
@@ -64,7 +65,8 @@ function connectSearch(session) {
         const { matches, measurement, numbers, state } = session;
         if (search.value !== state.search) search.value = state.search;
         const found = matches && measurement.hasStacks ? measurement.amountWith(matches) : NONE;
-        byId("matched").textContent = found === NONE ? "" : `${numbers.describe(found)} under matches`;
+        byId("matched").textContent =
+            found === NONE ? "" : `${numbers.describe(found)} under matches`;
     });
 }
 
@@ -75,7 +77,10 @@ function connectToolbar(session) {
         byId(id).addEventListener("click", () => session.update(changes(session.state)));
 
     for (const view of VIEWS) onClick(`show-${view}`, () => ({ view }));
-    onClick("invert", ({ direction }) => ({ direction: direction === "up" ? "down" : "up", zoom: [] }));
+    onClick("invert", ({ direction }) => ({
+        direction: direction === "up" ? "down" : "up",
+        zoom: [],
+    }));
     onClick("by-calls", ({ by }) => ({ by: by === "calls" ? "time" : "calls" }));
     onClick("reset", () => ({ zoom: [], selected: NONE, mapRoot: NONE, search: "" }));
     onClick("theme", () => ({ theme: session.palette.dark ? "light" : "dark" }));
@@ -120,7 +125,9 @@ function legendEntries({ comparing, palette, profile, numbers, measurement }) {
 function showLegend(session) {
     session.watch(() => {
         const entries = legendEntries(session);
-        const items = entries.map(([colour, meaning]) => element("li", "", swatch(colour), meaning));
+        const items = entries.map(([colour, meaning]) =>
+            element("li", "", swatch(colour), meaning),
+        );
         byId("legend").replaceChildren(...items);
     });
 }

@@ -38,7 +38,12 @@ function showNeighbours(session, side, title) {
         grid.show(
             [
                 { key: "name", title, cell: ({ func }) => functionLabel(session, func) },
-                amountColumn(session, "total", profile.estimate ? "Estimated" : "Total", (r) => r.total),
+                amountColumn(
+                    session,
+                    "total",
+                    profile.estimate ? "Estimated" : "Total",
+                    (r) => r.total,
+                ),
                 callsColumn(rows, (row) => row.calls),
             ],
             rows,

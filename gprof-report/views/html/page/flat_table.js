@@ -54,7 +54,11 @@ export class FlatTable {
         const { profile, measurement, matches, comparing } = this.session;
         const present = [...profile.functions.keys()].filter((func) => {
             const { listed, change } = profile.functions[func];
-            return measurement.isPresent(func) || (listed && measurement.complete) || (change && comparing);
+            return (
+                measurement.isPresent(func) ||
+                (listed && measurement.complete) ||
+                (change && comparing)
+            );
         });
         const columns = this.#columns(present);
         const found = matches ? present.filter((func) => matches[func]) : present;
@@ -98,7 +102,14 @@ export class FlatTable {
             amountColumn(session, "total", "Total", (func) => total[func]),
             ...this.#timeChangeColumn("total"),
             ...(showWaiting
-                ? [amountColumn(session, "waiting", "Off CPU", (/** @type {number} */ f) => waiting[f])]
+                ? [
+                      amountColumn(
+                          session,
+                          "waiting",
+                          "Off CPU",
+                          (/** @type {number} */ f) => waiting[f],
+                      ),
+                  ]
                 : []),
             callsColumn(rows, (func) => calls[func]),
             ...this.#changeColumn("calls", callsDifference, callsChangeLabel),

@@ -15,7 +15,8 @@ try {
     const session = new Session(await loadProfile(byId("profile")));
     connectControls(session);
     showDetails(session);
-    for (const Pane of [FlatTable, FlameGraph, CalleeMap, CallTree, SourceListing]) new Pane(session);
+    for (const Pane of [FlatTable, FlameGraph, CalleeMap, CallTree, SourceListing])
+        new Pane(session);
 } catch (error) {
     byId("trust").textContent = `The page is damaged, or this browser is too old for it: ${error}`;
     throw error;

@@ -52,6 +52,7 @@ export class Measurement {
         this.addNodes();
         if (profile.estimate) this.total.set(profile.estimate.totals);
 
+        /** @type {number[]} */
         this.calls = profile.functions.map((func) => (func.counted ? 0 : NONE));
         /** @type {Map<number, Map<number, number>>} By callee, then caller. */
         this.callsInto = new Map();
@@ -148,7 +149,7 @@ export class Measurement {
     amountWith(wanted) {
         const { count, func, end } = this.stacks;
         let amount = 0;
-        for (let node = 1; node < count; ) {
+        for (let node = 1; node < count;) {
             if (wanted[func[node]]) amount += this.nodeTotal[node];
             node = wanted[func[node]] ? end[node] : node + 1;
         }

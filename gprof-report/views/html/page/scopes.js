@@ -61,8 +61,16 @@ export function findScopes(profile) {
 
     /** @type {(members: number[]) => number} */
     const threadCount = (members) => new Set(members.map((owner) => owners[owner].thread)).size;
-    const processes = split("process", (o) => o.process, (i) => processLabel(profile, i));
-    const single = split("thread", (o) => o.thread, (i) => threadLabel(profile, i));
+    const processes = split(
+        "process",
+        (o) => o.process,
+        (i) => processLabel(profile, i),
+    );
+    const single = split(
+        "thread",
+        (o) => o.thread,
+        (i) => threadLabel(profile, i),
+    );
     const pools = split(
         "name",
         (o) => threads[o.thread]?.name ?? null,
@@ -71,7 +79,14 @@ export function findScopes(profile) {
 
     /** @type {[string, Scope[]][]} */
     const headings = [
-        ["Phases", split("phase", (o) => o.phase, (name) => name)],
+        [
+            "Phases",
+            split(
+                "phase",
+                (o) => o.phase,
+                (name) => name,
+            ),
+        ],
         ["Processes", processes.length > 1 ? processes : []],
         ["Threads by name", pools.length > 1 ? pools.filter((s) => threadCount(s.owners) > 1) : []],
         ["Threads", single.length > 1 ? single : []],

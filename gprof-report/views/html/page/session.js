@@ -111,7 +111,9 @@ export class Session {
         if (wanted === "") return null;
         const { functions, modules } = this.profile;
         /* The executable's name is often part of a function's, and would match every row. */
-        const libraries = modules.map((m) => !m.executable && m.name.toLowerCase().includes(wanted));
+        const libraries = modules.map(
+            (m) => !m.executable && m.name.toLowerCase().includes(wanted),
+        );
         return functions.map((f) => libraries[f.module] || f.name.toLowerCase().includes(wanted));
     }
 }

@@ -33,6 +33,7 @@ const LONGEST_FILLED_GAP = 32;
  * @returns {number[]} Those with their context, as far as the page holds it.
  */
 function withContext(source, known) {
+    /** @type {number[]} */
     const lines = [];
     let next = 1;
     known.forEach((line, i) => {
@@ -57,7 +58,10 @@ function listFile(source, costs, definition) {
     const found = known.some((line) => line in source.lines);
     /** @type {ListingRow[]} */
     const rows = [{ kind: "file", text: source.path + (found ? "" : " (could not be read)") }];
-    const lines = withContext(source, known.sort((a, b) => a - b));
+    const lines = withContext(
+        source,
+        known.sort((a, b) => a - b),
+    );
     lines.forEach((line, i) => {
         const [text, cost] = [source.lines[line] ?? "", costs.get(line)];
         if (found && i > 0 && line > lines[i - 1] + 1) rows.push({ kind: "gap", text: "⋯" });
@@ -82,7 +86,8 @@ export class SourceListing {
             pick: ({ call }) => call && session.select(call.func),
             decorate: (row, line) => {
                 line.classList.add(row.kind);
-                if (row.cost?.self) line.style.setProperty("--heat", `${row.cost.self / this.#hottest}`);
+                if (row.cost?.self)
+                    line.style.setProperty("--heat", `${row.cost.self / this.#hottest}`);
             },
         });
         session.watch(() => this.#render());
@@ -118,7 +123,11 @@ export class SourceListing {
         return [...new Set([home, ...costs.keys()])]
             .filter((source) => source !== NONE)
             .flatMap((source) =>
-                listFile(sources[source], costs.get(source) ?? new Map(), source === home ? line : 0),
+                listFile(
+                    sources[source],
+                    costs.get(source) ?? new Map(),
+                    source === home ? line : 0,
+                ),
             );
     }
 
@@ -138,7 +147,10 @@ export class SourceListing {
     #text({ text, call }) {
         if (!call) return text;
         const { numbers } = this.session;
-        const figures = [call.total > 0 ? numbers.describe(call.total) : "", formatCalls(call.calls)];
+        const figures = [
+            call.total > 0 ? numbers.describe(call.total) : "",
+            formatCalls(call.calls),
+        ];
         const summary = element("span", "figures", figures.filter(Boolean).join(" · "));
         const note = element("span", "note", summary, functionLabel(this.session, call.func));
         return element("span", "", text, note);
