@@ -5,12 +5,13 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "filter/filter.h"
 #include "model/selection.h"
 #include "model/summary.h"
 #include "read/load.h"
 #include "read/window.h"
 #include "support/output.h"
-#include "views/view.h"
+#include "views/parts.h"
 
 enum { DEFAULT_TERMINAL_WIDTH = 80 };
 
@@ -19,7 +20,7 @@ enum { DEFAULT_TERMINAL_WIDTH = 80 };
 /* What the readers must gather, for the view and for the filters. */
 static uint32_t wanted_detail(const struct settings *settings)
 {
-    uint32_t detail = selection_detail(&settings->gprof);
+    uint32_t detail = selection_detail(&settings->gprof) | filter_detail(&settings->filter);
     if (settings->view->detail != NULL)
         detail |= settings->view->detail(settings);
     return detail;
@@ -28,9 +29,8 @@ static uint32_t wanted_detail(const struct settings *settings)
 /* The passes that change a profile once it is read. */
 static bool refine(struct profile *profile, const struct settings *settings, struct error *error)
 {
-    (void)error;
     profile->estimated |= settings->input.estimate;
-    return true;
+    return filter_apply(profile, &settings->filter, error);
 }
 
 static void describe_terminal(struct report *report, FILE *out)
@@ -50,20 +50,23 @@ static bool write_view(struct report *report, struct error *error)
     if (!output_open(&output, report->settings->output, error))
         return false;
     describe_terminal(report, output.stream);
-    if (report->settings->view->write(report, output.stream, error))
+    if (report_write(report, output.stream, error))
         return output_commit(&output, error);
     output_discard(&output);
     return false;
 }
 
-static bool present(const struct profile *profile, const struct settings *settings,
-                    struct error *error)
+static bool present(struct profile *profile, const struct settings *settings, struct error *error)
 {
+    struct parts parts;
+    const bool apart = report_split(&parts, profile, settings);
     struct summary summary;
     summary_compute(&summary, profile);
     struct report report = {.profile = profile, .summary = &summary, .settings = settings};
+    report.parts = apart ? &parts : NULL;
     const bool done = write_view(&report, error);
     summary_free(&summary);
+    parts_free(&parts);
     return done;
 }
 

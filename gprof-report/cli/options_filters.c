@@ -1,5 +1,44 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* The options that narrow a profile. */
+/* The options that narrow a profile, or split it into parts. */
 #include "cli/option.h"
 
-const struct option_group options_filters = {.options = NULL, .count = 0};
+static bool add_pid(struct settings *settings, const struct option_use *use, struct error *error)
+{
+    uint64_t pid;
+    if (!option_integer(use, 1, INT32_MAX, &pid, error))
+        return false;
+    VECTOR_PUSH(settings->filter.pids, (int32_t)pid);
+    return true;
+}
+
+static bool add_split(struct settings *settings, const struct option_use *use, struct error *error)
+{
+    (void)error;
+    settings->filter.split |= (uint32_t)use->id;
+    return true;
+}
+
+static void release(struct settings *settings)
+{
+    VECTOR_FREE(settings->filter.pids);
+}
+
+static const struct option_spec options[] = {
+    {"focus", 0, "FUNCTION", TASK_FILTER, "keep only what ran under FUNCTION, a symspec",
+     STORE_LIST(filter.focus)},
+    {"exclude", 0, "FUNCTION", TASK_FILTER, "leave out what ran under FUNCTION, a symspec",
+     STORE_LIST(filter.exclude)},
+    {"hide", 0, "MODULE", TASK_FILTER, "give the time of MODULE, such as libc, to its callers",
+     STORE_LIST(filter.hide)},
+    {"thread", 0, "THREAD", TASK_FILTER, "keep only the threads with this name, glob or id",
+     STORE_LIST(filter.threads)},
+    {"pid", 0, "PID", TASK_FILTER, "keep only this process", CALL(add_pid, 0)},
+    {"phase", 0, "NAME", TASK_FILTER, "keep only this phase, as arcprof_phase named it",
+     STORE_LIST(filter.phases)},
+    {"threads", 0, NULL, TASK_FILTER, "report each thread apart", CALL(add_split, SPLIT_THREADS)},
+    {"processes", 0, NULL, TASK_FILTER, "report each process apart",
+     CALL(add_split, SPLIT_PROCESSES)},
+    {"phases", 0, NULL, TASK_FILTER, "report each phase apart", CALL(add_split, SPLIT_PHASES)},
+};
+
+const struct option_group options_filters = {options, LENGTH_OF(options), .release = release};

@@ -1,5 +1,47 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The options that shape tables, trees and graphs. */
+#include <string.h>
+
 #include "cli/option.h"
 
-const struct option_group options_views = {.options = NULL, .count = 0};
+static bool set_by(struct settings *settings, const struct option_use *use, struct error *error)
+{
+    if (strcmp(use->value, "time") == 0)
+        settings->views.by = BY_TIME;
+    else if (strcmp(use->value, "calls") == 0)
+        settings->views.by = BY_CALLS;
+    else
+        return fail_usage(error, "%s takes time or calls, not '%s'", use->spelling, use->value);
+    return true;
+}
+
+static bool set_threshold(struct settings *settings, const struct option_use *use,
+                          struct error *error)
+{
+    char *digits = string_copy(use->value);
+    const size_t length = strlen(digits);
+    if (length > 1 && digits[length - 1] == '%')
+        digits[length - 1] = '\0';
+    struct option_use bare = *use;
+    bare.value = digits;
+    double percent = 0;
+    settings->views.has_threshold = option_number(&bare, 0, 100, &percent, error);
+    settings->views.threshold = percent / 100;
+    free(digits);
+    return settings->views.has_threshold;
+}
+
+static const struct option_spec options[] = {
+    {"top", 0, "N", TASK_TABLES, "keep the N heaviest rows of a table, tree or graph",
+     STORE_COUNT(views.top)},
+    {"by", 0, "time|calls", TASK_TABLES,
+     "go by measured time, or by counted calls alone, which is the default without samples",
+     CALL(set_by, 0)},
+    {"invert", 0, NULL, TASK_TABLES, "grow a tree or flame graph from callees to their callers",
+     STORE_FLAG(views.invert)},
+    {"depth", 0, "N", TASK_TABLES, "keep N levels of a tree or graph", STORE_COUNT(views.depth)},
+    {"threshold", 0, "PERCENT", TASK_TABLES,
+     "leave out of a tree or graph what has a smaller share", CALL(set_threshold, 0)},
+};
+
+const struct option_group options_views = {.options = options, .count = LENGTH_OF(options)};

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "model/amount.h"
 #include "model/tree_draft.h"
 #include "support/memory.h"
 
@@ -28,33 +29,62 @@ static void sum_totals(struct call_tree *draft)
     }
 }
 
+static bool is_empty(const struct tree_node *node, const struct call_tree_options *options)
+{
+    return node->total <= 0 && !options->by_calls;
+}
+
+static int compare_weights(const void *left, const void *right)
+{
+    const struct sibling *a = left, *b = right;
+    const int by_total = compare_amounts(b->total, a->total);
+    return by_total != 0 ? by_total : COMPARE(a->node, b->node);
+}
+
+/* Sets `end` to 1 in the nodes to keep. A parent outranks its children, so they form a tree. */
+static void choose_nodes(struct call_tree *draft, const struct call_tree_options *options,
+                         double least_total, uint32_t max_depth)
+{
+    VECTOR(struct sibling) chosen = {0};
+    for (uint32_t i = 1; i < draft->nodes.count; i++) {
+        const struct tree_node *node = &draft->nodes.items[i];
+        if (!is_empty(node, options) && node->total >= least_total && node->depth <= max_depth)
+            VECTOR_PUSH(chosen, {.node = i, .total = node->total});
+    }
+    if (options->max_nodes != 0 && chosen.count > options->max_nodes) {
+        VECTOR_SORT(chosen, compare_weights);
+        chosen.count = options->max_nodes;
+    }
+    draft->nodes.items[0].end = 1;
+    VECTOR_EACH (kept, chosen)
+        draft->nodes.items[kept->node].end = 1;
+    VECTOR_FREE(chosen);
+}
+
 /* Leaves in each node's `end` the size of its subtree, which is 0 for a node that is left out. */
-static void prune(struct call_tree *draft, double least_total, uint32_t max_depth, bool keep_empty)
+static void measure_subtrees(struct call_tree *draft, const struct call_tree_options *options)
 {
     for (uint32_t i = draft->nodes.count; i-- > 1;) {
-        struct tree_node *node = &draft->nodes.items[i];
+        const struct tree_node *node = &draft->nodes.items[i];
         struct tree_node *parent = &draft->nodes.items[node->parent];
-        if (node->total <= 0 && !keep_empty)
-            continue;
-        if (node->total < least_total || node->depth > max_depth) {
+        parent->end += node->end;
+        if (node->end == 0 && !is_empty(node, options)) {
             parent->omitted += node->total;
             parent->omitted_children++;
-        } else {
-            parent->end += ++node->end;
         }
     }
-    draft->nodes.items[0].end++;
 }
 
 static int compare_siblings(const void *left, const void *right)
 {
     const struct sibling *a = left, *b = right;
     if (a->parent != b->parent)
-        return a->parent < b->parent ? -1 : 1;
-    if (a->total != b->total)
-        return a->total > b->total ? -1 : 1;
+        return COMPARE(a->parent, b->parent);
+    const int by_total = compare_amounts(b->total, a->total);
+    if (by_total != 0)
+        return by_total;
     const int by_name = strcmp(a->name, b->name);
-    return by_name != 0 ? by_name : (a->node > b->node) - (a->node < b->node);
+    return by_name != 0 ? by_name : COMPARE(a->node, b->node);
 }
 
 /* Copies the nodes that were kept into preorder. Sorting by parent puts each parent's place first,
@@ -92,13 +122,14 @@ static void lay_out(struct call_tree *tree, const struct call_tree *draft,
     free(siblings);
 }
 
-static uint32_t find_arc(const struct map *arcs, const struct call_tree *tree,
+static uint32_t find_arc(const struct summary *summary, const struct tree_node *parent,
                          const struct tree_node *node, bool invert)
 {
-    const uint32_t outer = tree->nodes.items[node->parent].function;
-    if (!invert)
-        return map_find(arcs, outer, node->function);
-    return outer == NONE ? NONE : map_find(arcs, node->function, outer);
+    if (invert && parent->function == NONE)
+        return NONE;
+    const struct arc *arc = invert ? summary_find_arc(summary, node->function, parent->function)
+                                   : summary_find_arc(summary, parent->function, node->function);
+    return arc != NULL ? (uint32_t)(arc - summary->arcs.items) : NONE;
 }
 
 static void set_calls(struct tree_node *node, const struct summary *summary)
@@ -114,28 +145,52 @@ static void set_calls(struct tree_node *node, const struct summary *summary)
     node->flags |= counted ? TREE_COUNTED : 0;
 }
 
-static void attach_calls(struct call_tree *tree, const struct profile *profile,
-                         const struct summary *summary, bool invert)
+static bool is_focus_root(const struct profile *profile, const struct tree_node *node,
+                          const struct call_tree_options *options)
 {
-    struct map arcs = {0};
-    uint32_t *callers = NEW_ARRAY(uint32_t, profile->functions.count);
-    VECTOR_EACH (arc, summary->arcs) {
-        *map_entry(&arcs, arc->caller, arc->callee) = (uint32_t)(arc - summary->arcs.items);
-        callers[arc->callee]++;
+    return options->from_focus && !options->by_calls && node->depth == 1 &&
+           (profile->functions.items[node->function].flags & FUNCTION_FOCUSED) != 0;
+}
+
+static void attach_calls(struct call_tree *tree, const struct profile *profile,
+                         const struct summary *summary, const struct call_tree_options *options)
+{
+    /* The one level of a profile without stacks holds leaves, as an inverted tree's first does. */
+    const bool leaves_first = options->invert || (profile->estimated && !options->by_calls);
+    for (uint32_t i = 1; i < tree->nodes.count; i++) {
+        struct tree_node *node = &tree->nodes.items[i];
+        if (!is_focus_root(profile, node, options))
+            node->arc = find_arc(summary, &tree->nodes.items[node->parent], node, leaves_first);
+        set_calls(node, summary);
     }
+}
+
+/* A node's count is its own only if no other arc leads to its parent, or to any above that. */
+static void mark_shared(struct call_tree *tree, const struct profile *profile,
+                        const struct summary *summary, const struct call_tree_options *options)
+{
+    uint32_t *callers = NEW_ARRAY(uint32_t, profile->functions.count);
+    bool *recurs = NEW_ARRAY(bool, profile->functions.count);
+    VECTOR_EACH (arc, summary->arcs) {
+        callers[arc->callee]++;
+        recurs[arc->callee] |= arc->caller == arc->callee;
+    }
+    for (uint32_t i = 1; i < tree->nodes.count; i++)
+        recurs[tree->nodes.items[i].function] |= tree->nodes.items[i].depth > 1;
+
     for (uint32_t i = 1; i < tree->nodes.count; i++) {
         struct tree_node *node = &tree->nodes.items[i];
         const struct tree_node *parent = &tree->nodes.items[node->parent];
-        node->arc = find_arc(&arcs, tree, node, invert);
-        set_calls(node, summary);
-        if (invert || node->depth == 1)
+        if (node->depth == 1)
             continue;
-        const uint32_t on_this_path = parent->arc != NONE ? 1 : 0;
-        if ((parent->flags & TREE_SHARED) != 0 || callers[parent->function] > on_this_path)
+        const bool other_ways_in = is_focus_root(profile, parent, options)
+                                       ? recurs[parent->function]
+                                       : callers[parent->function] > (parent->arc != NONE ? 1 : 0);
+        if ((parent->flags & TREE_SHARED) != 0 || other_ways_in)
             node->flags |= TREE_SHARED;
     }
+    free(recurs);
     free(callers);
-    map_free(&arcs);
 }
 
 static void mark_recursion(struct call_tree *tree, const struct profile *profile)
@@ -154,8 +209,6 @@ static void mark_recursion(struct call_tree *tree, const struct profile *profile
 void call_tree_build(struct call_tree *tree, const struct profile *profile,
                      const struct summary *summary, const struct call_tree_options *options)
 {
-    /* Keeps a subtree that is just at the threshold, whatever the order of summing did to it. */
-    const double share = options->threshold * (1 - 1e-9);
     const uint32_t max_depth = options->max_depth != 0 ? options->max_depth : UINT32_MAX;
     struct call_tree draft = {0};
 
@@ -163,21 +216,22 @@ void call_tree_build(struct call_tree *tree, const struct profile *profile,
     if (options->by_calls)
         tree_draft_from_arcs(&draft, profile, summary, options->invert);
     else if (options->invert)
-        tree_draft_inverted(&draft, profile, share * summary->amount, max_depth);
+        tree_draft_inverted(&draft, profile, call_tree_least(options, summary->amount), max_depth);
     else
-        tree_draft_top_down(&draft, profile);
+        tree_draft_top_down(&draft, profile, options->from_focus);
 
     sum_totals(&draft);
     const double whole = options->by_calls ? draft.nodes.items[0].total : summary->amount;
-    prune(&draft, share * whole, max_depth, options->by_calls);
+    choose_nodes(&draft, options, call_tree_least(options, whole), max_depth);
+    measure_subtrees(&draft, options);
     lay_out(tree, &draft, profile);
     call_tree_free(&draft);
 
-    /* The one level of a profile without stacks holds leaves, as an inverted tree's first does. */
-    const bool leaves_first = options->invert || (profile->estimated && !options->by_calls);
-    attach_calls(tree, profile, summary, leaves_first);
+    attach_calls(tree, profile, summary, options);
     if (options->by_calls)
         mark_recursion(tree, profile);
+    else if (!options->invert)
+        mark_shared(tree, profile, summary, options);
 }
 
 void call_tree_free(struct call_tree *tree)

@@ -8,13 +8,22 @@
 struct call_tree_options {
     bool by_calls;      /* from the counted arcs alone; amounts are then calls */
     bool invert;        /* a node's children are its callers */
+    bool from_focus;    /* top down by time: start at the functions of --focus, if any */
+    uint32_t max_nodes; /* the heaviest to keep; 0 for all */
     uint32_t max_depth; /* levels to keep; 0 for all */
     double threshold;   /* the share of the whole, from 0 to 1, below which a subtree is left out */
 };
 
+/* The least total that is kept. What is just at the threshold stays, however its sum was rounded.
+ */
+static inline double call_tree_least(const struct call_tree_options *options, double whole)
+{
+    return options->threshold * whole * (1 - 1e-9);
+}
+
 enum tree_flag {
-    TREE_COUNTED = 1 << 0, /* `calls` is known */
-    TREE_SHARED = 1 << 1,  /* top down: `calls` includes those made on other paths to the caller */
+    TREE_COUNTED = 1 << 0,   /* `calls` is known */
+    TREE_SHARED = 1 << 1,    /* top down by time: `calls` has those of other paths too */
     TREE_ELSEWHERE = 1 << 2, /* by calls: this function's children are under another node */
     TREE_RECURSIVE = 1 << 3, /* by calls: and that node is an ancestor of this one */
 };

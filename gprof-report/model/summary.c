@@ -30,11 +30,6 @@ struct tally {
     struct open_arc *open_arcs;
 };
 
-static uint32_t node_function(const struct profile *profile, uint32_t node)
-{
-    return profile->locations.items[profile->nodes.items[node].location].function;
-}
-
 static uint32_t find_arc(struct tally *tally, uint32_t caller, uint32_t callee)
 {
     uint32_t *index = map_entry(&tally->arc_index, caller, callee);
@@ -80,7 +75,8 @@ static void add_calls(struct tally *tally)
 static void add_self(struct summary *summary, const struct profile *profile)
 {
     VECTOR_EACH (sample, profile->samples) {
-        struct function_total *function = &summary->functions[node_function(profile, sample->node)];
+        struct function_total *function =
+            &summary->functions[profile_node_function(profile, sample->node)];
         function->self += sample->amount;
         function->self_waiting += sample->waiting;
         function->self_signals = count_sum(function->self_signals, sample->signals);
@@ -119,7 +115,8 @@ static void sum_subtrees(struct tally *tally)
         parent->signals = count_sum(parent->signals, node->signals);
         node->next_sibling = parent->first_child;
         parent->first_child = i;
-        node->arc = find_arc(tally, node_function(profile, above), node_function(profile, i));
+        node->arc = find_arc(tally, profile_node_function(profile, above),
+                             profile_node_function(profile, i));
     }
 }
 
@@ -127,7 +124,7 @@ static void sum_subtrees(struct tally *tally)
 static void enter_node(struct tally *tally, uint32_t index)
 {
     const struct node_total *node = &tally->nodes[index];
-    const uint32_t function = node_function(tally->profile, index);
+    const uint32_t function = profile_node_function(tally->profile, index);
     if (tally->function_depth[function]++ == 0) {
         struct function_total *total = &tally->summary->functions[function];
         total->total += node->amount;
@@ -144,7 +141,7 @@ static void enter_node(struct tally *tally, uint32_t index)
 static void leave_node(struct tally *tally, uint32_t index)
 {
     const uint32_t arc = tally->nodes[index].arc;
-    const uint32_t function = node_function(tally->profile, index);
+    const uint32_t function = profile_node_function(tally->profile, index);
     tally->function_depth[function]--;
     if (arc != NONE && --tally->open_arcs[arc].depth == 0)
         tally->summary->arcs.items[arc].self +=
@@ -216,4 +213,12 @@ void summary_free(struct summary *summary)
     free(summary->functions);
     summary->functions = NULL;
     VECTOR_FREE(summary->arcs);
+}
+
+const struct arc *summary_find_arc(const struct summary *summary, uint32_t caller, uint32_t callee)
+{
+    const struct arc key = {.caller = caller, .callee = callee};
+    if (summary->arcs.count == 0)
+        return NULL;
+    return bsearch(&key, summary->arcs.items, summary->arcs.count, sizeof key, compare_arcs);
 }

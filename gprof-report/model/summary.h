@@ -36,4 +36,7 @@ struct summary {
 void summary_compute(struct summary *summary, const struct profile *profile);
 void summary_free(struct summary *summary);
 
+/* NULL if there is none. */
+const struct arc *summary_find_arc(const struct summary *summary, uint32_t caller, uint32_t callee);
+
 #endif

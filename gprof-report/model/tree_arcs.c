@@ -29,9 +29,7 @@ struct weighted_arc {
 static int compare_lightest_first(const void *left, const void *right)
 {
     const struct weighted_arc *a = left, *b = right;
-    if (a->calls != b->calls)
-        return a->calls < b->calls ? -1 : 1;
-    return (a->arc < b->arc) - (a->arc > b->arc);
+    return a->calls != b->calls ? COMPARE(a->calls, b->calls) : COMPARE(b->arc, a->arc);
 }
 
 /* Each list ends up heaviest first, so that a function is expanded under a busy caller. */

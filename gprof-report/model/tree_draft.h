@@ -14,7 +14,7 @@ static inline uint32_t tree_draft_add(struct call_tree *draft, uint32_t parent, 
         (struct tree_node){.function = function, .parent = parent, .depth = depth, .arc = NONE});
 }
 
-void tree_draft_top_down(struct call_tree *draft, const struct profile *profile);
+void tree_draft_top_down(struct call_tree *draft, const struct profile *profile, bool from_focus);
 /* Prunes as it goes: a whole inverted tree can be as large as the sum of all stacks' depths. */
 void tree_draft_inverted(struct call_tree *draft, const struct profile *profile, double least_total,
                          uint32_t max_depth);

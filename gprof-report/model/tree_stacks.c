@@ -5,16 +5,41 @@
 #include "model/tree_draft.h"
 #include "support/memory.h"
 
-void tree_draft_top_down(struct call_tree *draft, const struct profile *profile)
+static bool has_flag(const struct profile *profile, uint32_t node, uint32_t flag)
+{
+    return (profile->functions.items[profile_node_function(profile, node)].flags & flag) != 0;
+}
+
+/* Marks the frames that only lead to a focused function. The root of a part stays. */
+static void mark_lead_in(const struct profile *profile, bool *lead_in)
+{
+    bool any_focused = false;
+    VECTOR_EACH (function, profile->functions)
+        any_focused |= (function->flags & FUNCTION_FOCUSED) != 0;
+    for (uint32_t i = 0; any_focused && !profile->estimated && i < profile->nodes.count; i++) {
+        const uint32_t parent = profile->nodes.items[i].parent;
+        lead_in[i] = (parent == NONE || lead_in[parent]) && !has_flag(profile, i, FUNCTION_FOCUSED);
+    }
+}
+
+void tree_draft_top_down(struct call_tree *draft, const struct profile *profile, bool from_focus)
 {
     uint32_t *drafted = NEW_ARRAY(uint32_t, profile->nodes.count);
+    bool *lead_in = NEW_ARRAY(bool, profile->nodes.count);
     struct map children = {0};
 
+    if (from_focus)
+        mark_lead_in(profile, lead_in);
     for (uint32_t i = 0; i < profile->nodes.count; i++) {
         const struct node *node = &profile->nodes.items[i];
-        const uint32_t function = profile->locations.items[node->location].function;
-        const uint32_t parent =
-            node->parent == NONE || profile->estimated ? 0 : drafted[node->parent];
+        const uint32_t function = profile_node_function(profile, i);
+        uint32_t parent = node->parent == NONE ? 0 : drafted[node->parent];
+        if (profile->estimated && parent != 0 && !has_flag(profile, node->parent, FUNCTION_PART))
+            parent = draft->nodes.items[parent].parent;
+        if (lead_in[i] && !has_flag(profile, i, FUNCTION_PART)) {
+            drafted[i] = parent;
+            continue;
+        }
         uint32_t *child = map_entry(&children, parent, function);
         if (*child == NONE)
             *child = tree_draft_add(draft, parent, function);
@@ -23,6 +48,7 @@ void tree_draft_top_down(struct call_tree *draft, const struct profile *profile)
     VECTOR_EACH (sample, profile->samples)
         draft->nodes.items[drafted[sample->node]].self += sample->amount;
     map_free(&children);
+    free(lead_in);
     free(drafted);
 }
 
@@ -101,7 +127,7 @@ void tree_draft_inverted(struct call_tree *draft, const struct profile *profile,
 {
     struct call_tree top_down = {0};
     tree_draft_add(&top_down, NONE, NONE);
-    tree_draft_top_down(&top_down, profile);
+    tree_draft_top_down(&top_down, profile, false);
 
     struct inversion inversion = {
         .draft = draft,

@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "model/parts.h"
 #include "support/memory.h"
 #include "support/text.h"
 
@@ -235,7 +236,11 @@ static void describe_stripped_modules(struct header *header, const struct report
 void header_compose(struct header *header, const struct report *report)
 {
     *header = (struct header){0};
-    describe_processes(header, report->profile);
+    if (report->part != NULL && report->part->owner.process != NONE)
+        describe_one_process(header,
+                             &report->profile->processes.items[report->part->owner.process]);
+    else
+        describe_processes(header, report->profile);
     describe_amount(header, report);
     describe_attribution(header, report);
     describe_losses(header, &report->profile->lost);

@@ -6,6 +6,7 @@
 
 #include "support/memory.h"
 #include "views/header.h"
+#include "views/parts.h"
 
 enum { JSON_VERSION = 1 };
 
@@ -162,6 +163,40 @@ static void write_arcs(struct document *document)
     json_close(json, ']');
 }
 
+/* A part's ids are its own. */
+static bool write_part(const struct report *report, void *context)
+{
+    struct document *document = context;
+    struct json *json = &document->json;
+    const struct owner *owner = &report->part->owner;
+    document->report = report;
+    json_open(json, NULL, '{');
+    json_text(json, "name", report->part->title);
+    if (owner->process != NONE)
+        json_integer(json, "pid", report->profile->processes.items[owner->process].pid);
+    if (owner->thread != NONE) {
+        json_integer(json, "tid", report->profile->threads.items[owner->thread].tid);
+        json_text(json, "thread", report->profile->threads.items[owner->thread].name);
+    }
+    if (owner->phase != NULL)
+        json_text(json, "phase", owner->phase);
+    json_number(json, "seconds", report->summary->amount);
+    json_count(json, "samples", report->summary->signals);
+    write_functions(document);
+    write_arcs(document);
+    json_close(json, '}');
+    return true;
+}
+
+static void write_parts(struct document *document, const struct report *whole)
+{
+    json_open(&document->json, "parts", '[');
+    document->json.line_depth += 2;
+    if (whole->parts->list.count > 0)
+        report_each_part(whole, write_part, document);
+    json_close(&document->json, ']');
+}
+
 static uint32_t json_detail(const struct settings *settings)
 {
     (void)settings;
@@ -183,6 +218,8 @@ static bool json_write(const struct report *report, FILE *out, struct error *err
     write_modules(&document.json, report->profile);
     write_functions(&document);
     write_arcs(&document);
+    if (report->parts != NULL)
+        write_parts(&document, report);
     json_close(&document.json, '}');
     free(document.ids);
     return true;
@@ -192,6 +229,7 @@ const struct view view_json = {
     .name = "json",
     .extension = ".json",
     .help = "functions, arcs and processes, for scripts",
+    .parts = PARTS_OWN_WAY,
     .detail = json_detail,
     .write = json_write,
 };

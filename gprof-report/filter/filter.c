@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Finds what each filter names, runs the passes in order, and notes them for the header. */
+#include "filter/filter.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "filter/passes.h"
+#include "model/module_match.h"
+#include "model/restack.h"
+#include "model/symspec.h"
+#include "support/memory.h"
+
+uint32_t filter_detail(const struct filter_options *options)
+{
+    uint32_t detail = 0;
+    VECTOR_EACH (word, options->focus)
+        detail |= symspec_detail(*word);
+    VECTOR_EACH (word, options->exclude)
+        detail |= symspec_detail(*word);
+    if (options->threads.count > 0 || (options->split & SPLIT_THREADS) != 0)
+        detail |= DETAIL_THREADS;
+    if (options->pids.count > 0 || (options->split & SPLIT_PROCESSES) != 0)
+        detail |= DETAIL_PROCESSES;
+    return detail;
+}
+
+void filter_owners(struct profile *profile, const bool *kept)
+{
+    VECTOR_KEEP(sample, profile->samples, kept[sample->owner]);
+    VECTOR_KEEP(call, profile->calls, kept[call->owner]);
+    VECTOR_KEEP(timing, profile->timings, kept[timing->owner]);
+    VECTOR_KEEP(event, profile->events, kept[event->owner]);
+}
+
+static void apply_subtrees(struct profile *profile, const string_list *words, enum side side)
+{
+    if (words->count == 0)
+        return;
+    bool *selected = NEW_ARRAY(bool, profile->functions.count);
+    bool any = false;
+    VECTOR_EACH (word, *words)
+        any |=
+            symspec_select(*word, side == KEEP_UNDER ? "--focus" : "--exclude", profile, selected);
+    if (any || side == KEEP_UNDER) {
+        filter_subtrees(profile, selected, side);
+        profile_restack(profile, NULL);
+    }
+    for (uint32_t i = 0; side == KEEP_UNDER && i < profile->functions.count; i++)
+        profile->functions.items[i].flags |= selected[i] ? FUNCTION_FOCUSED : 0;
+    free(selected);
+}
+
+static void apply_hide(struct profile *profile, const string_list *words)
+{
+    if (words->count == 0)
+        return;
+    bool *modules = NEW_ARRAY(bool, profile->modules.count);
+    VECTOR_EACH (word, *words)
+        if (!module_match(*word, profile, modules))
+            warning("--hide=%s matches no module of this profile", *word);
+    filter_hidden(profile, modules);
+    profile_restack(profile, NULL);
+    free(modules);
+}
+
+static bool select_phase(const struct profile *profile, const char *name, bool *kept)
+{
+    bool any = false;
+    for (uint32_t i = 0; i < profile->owners.count; i++) {
+        const char *phase = profile->owners.items[i].phase;
+        if (phase != NULL && strcmp(phase, name) == 0)
+            any = kept[i] = true;
+    }
+    return any;
+}
+
+static bool apply_phases(struct profile *profile, const string_list *names, struct error *error)
+{
+    if (names->count == 0)
+        return true;
+    bool *kept = NEW_ARRAY(bool, profile->owners.count);
+    VECTOR_EACH (name, *names) {
+        if (!select_phase(profile, *name, kept)) {
+            free(kept);
+            return fail(error, "--phase=%s: this profile has no such phase; --phases lists them",
+                        *name);
+        }
+    }
+    filter_owners(profile, kept);
+    profile_restack(profile, NULL);
+    free(kept);
+    return true;
+}
+
+static double whole_amount(const struct profile *profile)
+{
+    double amount = 0;
+    VECTOR_EACH (sample, profile->samples)
+        amount += sample->amount;
+    return amount;
+}
+
+static void append_words(char **text, const char *option, const string_list *words)
+{
+    VECTOR_EACH (word, *words)
+        string_append(text, " %s=%s", option, *word);
+}
+
+static void note_filters(struct profile *profile, const struct filter_options *options,
+                         double amount_before)
+{
+    char *text = string_copy("");
+    VECTOR_EACH (pid, options->pids)
+        string_append(&text, " --pid=%d", *pid);
+    append_words(&text, "--thread", &options->threads);
+    append_words(&text, "--phase", &options->phases);
+    append_words(&text, "--focus", &options->focus);
+    append_words(&text, "--exclude", &options->exclude);
+    append_words(&text, "--hide", &options->hide);
+    if (*text != '\0') {
+        const double amount = whole_amount(profile);
+        if (amount < amount_before * (1 - 1e-9))
+            string_append(&text, ": shares are of the %.1f%% of the run that is left",
+                          100 * amount / amount_before);
+        profile_add_note(profile, "Filtered by%s.", text);
+    }
+    free(text);
+    VECTOR_EACH (call, profile->calls) {
+        if (call->uncounted) {
+            profile_add_note(profile,
+                             "A count is blank where the filter keeps only some of the calls.");
+            break;
+        }
+    }
+}
+
+bool filter_apply(struct profile *profile, const struct filter_options *options,
+                  struct error *error)
+{
+    const double amount_before = whole_amount(profile);
+    if (options->pids.count > 0 || options->threads.count > 0) {
+        if (!filter_tasks(profile, options, error))
+            return false;
+        profile_restack(profile, NULL);
+    }
+    /* Phases come after these two, which need the calls that were made before a phase began. */
+    apply_subtrees(profile, &options->focus, KEEP_UNDER);
+    apply_subtrees(profile, &options->exclude, KEEP_OUTSIDE);
+    if (!apply_phases(profile, &options->phases, error))
+        return false;
+    apply_hide(profile, &options->hide);
+    note_filters(profile, options, amount_before);
+    return true;
+}

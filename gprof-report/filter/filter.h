@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Filters rewrite the profile before any view sees it, so they work in all of them. A count that a
+ * filter makes unknowable is marked `uncounted`; a timing that it makes wrong is dropped. */
+#ifndef FILTER_FILTER_H
+#define FILTER_FILTER_H
+
+#include "cli/options_filters.h"
+#include "model/profile.h"
+
+uint32_t filter_detail(const struct filter_options *options); /* enum detail */
+
+/* Fails if a thread, process or phase is not there; a missing function or module is a warning. */
+bool filter_apply(struct profile *profile, const struct filter_options *options,
+                  struct error *error);
+
+#endif

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The passes behind filter_apply. Each edits the profile's vectors in place. */
+#ifndef FILTER_PASSES_H
+#define FILTER_PASSES_H
+
+#include "filter/filter.h"
+
+enum side { KEEP_UNDER, KEEP_OUTSIDE };
+
+/* Keeps the items of a vector for which the condition on `item` holds. */
+#define VECTOR_KEEP(item, vector, ...)                                                             \
+    do {                                                                                           \
+        uint32_t kept_ = 0;                                                                        \
+        VECTOR_EACH (item, vector)                                                                 \
+            if (__VA_ARGS__)                                                                       \
+                (vector).items[kept_++] = *(item);                                                 \
+        (vector).count = kept_;                                                                    \
+    } while (0)
+
+bool filter_tasks(struct profile *profile, const struct filter_options *options,
+                  struct error *error);
+void filter_owners(struct profile *profile, const bool *kept);
+void filter_subtrees(struct profile *profile, const bool *selected, enum side side);
+void filter_hidden(struct profile *profile, const bool *modules);
+
+void filter_subtree_events(struct profile *profile, const bool *selected, enum side side);
+void filter_hidden_events(struct profile *profile, const bool *hidden);
+
+#endif

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* --pid and --thread: keeps the work of some processes and threads. */
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "filter/passes.h"
+#include "support/memory.h"
+
+static bool process_wanted(const struct filter_options *options, const struct process *process)
+{
+    VECTOR_EACH (pid, options->pids)
+        if (*pid == process->pid)
+            return true;
+    return options->pids.count == 0;
+}
+
+static bool thread_matches(const struct thread *thread, const char *word)
+{
+    char tid[16];
+    snprintf(tid, sizeof tid, "%" PRId32, thread->tid);
+    return strcmp(word, tid) == 0 || strcmp(word, thread->name) == 0 ||
+           fnmatch(word, thread->name, 0) == 0;
+}
+
+static bool thread_wanted(const struct filter_options *options, const struct thread *thread)
+{
+    VECTOR_EACH (word, options->threads)
+        if (thread_matches(thread, *word))
+            return true;
+    return options->threads.count == 0;
+}
+
+static bool check_pid(const struct profile *profile, int32_t pid, struct error *error)
+{
+    VECTOR_EACH (process, profile->processes)
+        if (process->pid == pid)
+            return true;
+    return fail(error,
+                "--pid=%" PRId32 ": this profile has no such process; --processes lists them", pid);
+}
+
+static bool check_thread(const struct profile *profile, const char *word, struct error *error)
+{
+    VECTOR_EACH (thread, profile->threads)
+        if (thread_matches(thread, word))
+            return true;
+    if (profile->threads.count == 0)
+        return fail(error, "--thread=%s: this profile does not tell threads apart", word);
+    return fail(error, "--thread=%s: no thread has that name or id; --threads lists them", word);
+}
+
+static uint32_t renumbered(const uint32_t *numbers, uint32_t index)
+{
+    return index == NONE ? NONE : numbers[index];
+}
+
+/* The others leave the profile's lists too, so that a header speaks only of what is reported. */
+static void keep_tasks(struct profile *profile, const struct filter_options *options)
+{
+    uint32_t *processes = NEW_ARRAY(uint32_t, profile->processes.count);
+    uint32_t *threads = NEW_ARRAY(uint32_t, profile->threads.count);
+    bool *kept = NEW_ARRAY(bool, profile->owners.count);
+
+    for (uint32_t i = 0, next = 0; i < profile->processes.count; i++)
+        processes[i] = process_wanted(options, &profile->processes.items[i]) ? next++ : NONE;
+    for (uint32_t i = 0, next = 0; i < profile->threads.count; i++) {
+        struct thread *thread = &profile->threads.items[i];
+        thread->process = processes[thread->process];
+        threads[i] = thread->process != NONE && thread_wanted(options, thread) ? next++ : NONE;
+    }
+    for (uint32_t i = 0; i < profile->owners.count; i++) {
+        struct owner *owner = &profile->owners.items[i];
+        owner->process = renumbered(processes, owner->process);
+        owner->thread = renumbered(threads, owner->thread);
+        kept[i] = (options->threads.count > 0 ? owner->thread : owner->process) != NONE;
+    }
+    filter_owners(profile, kept);
+    VECTOR_KEEP(process, profile->processes, process_wanted(options, process));
+    VECTOR_KEEP(thread, profile->threads, threads[thread - profile->threads.items] != NONE);
+    free(kept);
+    free(threads);
+    free(processes);
+}
+
+bool filter_tasks(struct profile *profile, const struct filter_options *options,
+                  struct error *error)
+{
+    VECTOR_EACH (pid, options->pids)
+        if (!check_pid(profile, *pid, error))
+            return false;
+    VECTOR_EACH (word, options->threads)
+        if (!check_thread(profile, *word, error))
+            return false;
+    keep_tasks(profile, options);
+    return true;
+}

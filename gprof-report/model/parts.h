@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The parts that --threads, --processes and --phases report apart. */
+#ifndef MODEL_PARTS_H
+#define MODEL_PARTS_H
+
+#include "model/groups.h"
+#include "model/profile.h"
+
+struct part {
+    char *title;        /* holds the user's bytes */
+    struct owner owner; /* NONE or NULL in what the split does not tell apart */
+};
+
+/* Those that did any work, by process, then thread, then phase. */
+struct parts {
+    VECTOR(struct part) list;
+    uint32_t *of_owner;
+    struct groups samples, calls, timings, events; /* by part */
+};
+
+void parts_find(struct parts *parts, const struct profile *profile,
+                uint32_t split); /* enum split */
+void parts_free(struct parts *parts);
+
+/* A profile that shares all with `whole` but its measurements, which are those of one part. */
+void part_slice(struct profile *slice, const struct profile *whole, const struct parts *parts,
+                uint32_t part);
+void part_slice_free(struct profile *slice);
+
+/* Puts each part's stacks under a frame that bears its title. */
+void parts_make_roots(struct profile *profile, const struct parts *parts);
+
+#endif

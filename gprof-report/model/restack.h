@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Rebuilds a profile's stacks after a pass has edited nodes, samples and calls in place. */
+#ifndef MODEL_RESTACK_H
+#define MODEL_RESTACK_H
+
+#include "model/profile.h"
+
+/* Merges what has become equal, and drops the nodes that lead to no sample. `roots`, unless NULL,
+ * has for each owner a location to put outside all its stacks. */
+void profile_restack(struct profile *profile, const uint32_t *roots);
+
+#endif

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Amounts of the profile's unit, as people and other tools want them. */
+#ifndef VIEWS_AMOUNT_H
+#define VIEWS_AMOUNT_H
+
+#include "model/profile.h"
+
+struct amount_text {
+    char text[48];
+};
+
+static inline bool amount_is_time(const struct profile *profile)
+{
+    return profile->clock <= FORMAT_CLOCK_WALL;
+}
+
+/* "1.52 s", "36.0 ms" or "120 page-faults". */
+struct amount_text amount_text(const struct profile *profile, double amount);
+
+/* "CPU time", "wall time" or the event's name. */
+const char *amount_title(const struct profile *profile);
+
+/* For formats that hold integers: time in 1 / `per_second` seconds, events as they are. */
+int64_t amount_integer(const struct profile *profile, double amount, double per_second);
+
+static inline double percent_of(double part, double whole)
+{
+    return whole > 0 ? 100 * part / whole : 0;
+}
+
+#endif
