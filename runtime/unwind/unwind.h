@@ -8,9 +8,12 @@
 #include <stdint.h>
 #include <ucontext.h>
 
+#include "unwind/cache.h"
+
 /* One for each thread. All zeros is valid, and so is one that another thread has finished with. */
 struct unwinder {
     uint64_t generation;
+    struct rule_cache rules;
 };
 
 enum unwind_frame_flag {
@@ -54,7 +57,8 @@ enum unwind_stop {
  * first walk. Context: normal. */
 void unwind_prepare(void);
 
-/* Fills request->frames, innermost first; there is always one if there is room. Context: signal. */
+/* Fills request->frames, innermost first; there is always one if there is room. Needs about 12 KB
+ * of stack. Context: signal. */
 enum unwind_stop unwind_stack(struct unwinder *unwinder, const struct unwind_request *request,
                               uint32_t *count);
 

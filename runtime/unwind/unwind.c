@@ -1,0 +1,149 @@
+/* SPDX-License-Identifier: MIT */
+/* The walk from an interrupted context to the thread's first frame. Context: signal. */
+#include "unwind/unwind.h"
+
+#include "unwind/landmarks.h"
+#include "unwind/lookup.h"
+
+/* Signal stacks and segmented stacks let a caller's frame lie below its callee's, but seldom. */
+enum { STACK_SWITCHES_MAX = 32 };
+
+struct walk {
+    struct registers registers;
+    struct memory stack;
+    struct memory tables; /* and code */
+    bool interrupted;     /* the pc is exact */
+    unsigned stack_switches;
+};
+
+static void start_walk(struct walk *walk, const struct unwind_request *request)
+{
+    const char *context = (const char *)request->context;
+    for (unsigned column = 0; column < REGISTER_COUNT; column++) {
+        typedef volatile uintptr_t __attribute__((may_alias)) slot; /* no call of memcpy */
+        walk->registers.value[column] = *(const slot *)(context + register_context_offset(column));
+    }
+    walk->registers.known = REGISTER_BIT(REGISTER_COUNT) - 1;
+    walk->interrupted = true;
+    walk->stack_switches = 0;
+
+    /* From the start of sp's page: in an epilogue, rules still name slots that were popped. */
+    uintptr_t sp = walk->registers.value[REGISTER_SP];
+    uintptr_t end = request->stack_high & -sizeof(uintptr_t);
+    if (sp >= request->stack_low && sp < end) {
+        walk->stack.safe.start = sp & -(uintptr_t)MEMORY_SMALLEST_PAGE;
+        walk->stack.safe.size = end - walk->stack.safe.start;
+    }
+}
+
+static void redirect(const struct unwind_request *request, struct registers *registers)
+{
+    uintptr_t *value = registers->value;
+    struct unwind_regs regs = {value[REGISTER_PC], value[REGISTER_SP], value[REGISTER_FP]};
+    if (request->redirect != NULL && request->redirect(&regs)) {
+        value[REGISTER_PC] = regs.pc;
+        value[REGISTER_SP] = regs.sp;
+        value[REGISTER_FP] = regs.fp;
+    }
+}
+
+/* The volatile keeps the compiler from calling memcpy. */
+static void copy_registers(volatile struct registers *to, const struct registers *from)
+{
+    for (unsigned column = 0; column < REGISTER_COUNT; column++)
+        to->value[column] = from->value[column];
+    to->known = from->known;
+}
+
+/* A missing caller is counted and shown; a wrong one would not be. So a guess must lead up the
+ * stack, to an address that follows a call. */
+static bool try_guess(struct walk *walk, const struct rule *rule)
+{
+    struct registers caller;
+    copy_registers(&caller, &walk->registers);
+    if (!rule_apply(rule, &walk->stack, &walk->tables, &caller) ||
+        caller.value[REGISTER_SP] < walk->registers.value[REGISTER_SP] ||
+        !lookup_is_return_address(&walk->tables, caller.value[REGISTER_PC]))
+        return false;
+    copy_registers(&walk->registers, &caller);
+    return true;
+}
+
+static bool step_by_guess(struct walk *walk, const struct rule *rule)
+{
+    if (try_guess(walk, rule))
+        return true;
+    union rule_storage fallback;
+    lookup_frame_pointer_rule(&fallback.rule);
+    return try_guess(walk, &fallback.rule);
+}
+
+/* Moves to the caller, or says why not. */
+static bool step(struct walk *walk, const struct rule *rule, enum unwind_stop *stop)
+{
+    const uintptr_t *value = walk->registers.value;
+    uintptr_t callee_sp = value[REGISTER_SP];
+    if (rule->kind == RULE_FIRST) {
+        *stop = UNWIND_COMPLETE;
+        return false;
+    }
+    if (rule->kind == RULE_GUESS
+            ? !step_by_guess(walk, rule)
+            : !rule_apply(rule, &walk->stack, &walk->tables, &walk->registers)) {
+        *stop = rule->kind == RULE_GUESS ? UNWIND_NO_RULE : UNWIND_UNREADABLE;
+        return false;
+    }
+    /* Coroutine libraries end a stack with a null frame record. */
+    if (value[REGISTER_PC] == 0 && value[REGISTER_FP] == 0 && rule->kind == RULE_CALL) {
+        *stop = UNWIND_COMPLETE;
+        return false;
+    }
+    /* Only an interrupted function can be without a frame. */
+    if ((value[REGISTER_SP] == callee_sp && !walk->interrupted) ||
+        (value[REGISTER_SP] < callee_sp && ++walk->stack_switches > STACK_SWITCHES_MAX)) {
+        *stop = UNWIND_BAD_FRAME;
+        return false;
+    }
+    walk->interrupted = rule->kind == RULE_SIGNAL;
+    return true;
+}
+
+static uint32_t frame_flags(const struct walk *walk, const struct rule *rule)
+{
+    /* makecontext invents a return address at the very start of a function. */
+    bool exact =
+        walk->interrupted || walk->registers.value[REGISTER_PC] == unwind_landmarks.context_start;
+    return (exact ? UNWIND_INTERRUPTED : 0) | (rule->kind == RULE_SIGNAL ? UNWIND_SIGNAL : 0);
+}
+
+enum unwind_stop unwind_stack(struct unwinder *unwinder, const struct unwind_request *request,
+                              uint32_t *count)
+{
+    if (unwinder->generation != request->generation) {
+        rule_cache_clear(&unwinder->rules);
+        unwinder->generation = request->generation;
+    }
+
+    uint64_t stack_buffer[MEMORY_SMALLEST_PAGE / sizeof(uint64_t)];
+    uint64_t table_buffer[MEMORY_SMALLEST_PAGE / sizeof(uint64_t) / 4];
+    struct walk walk;
+    memory_open(&walk.stack, stack_buffer, sizeof stack_buffer);
+    memory_open(&walk.tables, table_buffer, sizeof table_buffer);
+    start_walk(&walk, request);
+
+    enum unwind_stop stop;
+    const struct rule *rule;
+    *count = 0;
+    do {
+        if (walk.interrupted)
+            redirect(request, &walk.registers);
+        uintptr_t pc = walk.registers.value[REGISTER_PC];
+        rule = rule_cache_get(&unwinder->rules, &walk.tables, pc, walk.interrupted);
+        if (rule->kind == RULE_NOT_CODE)
+            return UNWIND_BAD_FRAME;
+        if (*count == request->capacity)
+            return UNWIND_TOO_DEEP;
+        request->frames[(*count)++] = (struct unwind_frame){pc, frame_flags(&walk, rule)};
+    } while (step(&walk, rule, &stop));
+    return stop;
+}
