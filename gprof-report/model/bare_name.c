@@ -6,13 +6,9 @@
 #include <string.h>
 
 #include "support/memory.h"
+#include "support/text.h"
 
 #define ANONYMOUS "(anonymous namespace)::"
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 /* From an opening bracket to just past its partner, or to the end. */
 static size_t group_length(const char *text)
@@ -27,9 +23,9 @@ static size_t group_length(const char *text)
 static size_t operator_length(const char *text)
 {
     const size_t word = strlen("operator");
-    if (!starts_with(text, "operator") || isalnum((unsigned char)text[word]) || text[word] == '_')
+    if (!text_starts_with(text, "operator") || isalnum((unsigned char)text[word]) || text[word] == '_')
         return 0;
-    if (starts_with(text + word, "()") || starts_with(text + word, "[]"))
+    if (text_starts_with(text + word, "()") || text_starts_with(text + word, "[]"))
         return word + 2;
     return word +
            (text[word] == ' ' ? strcspn(text + word, "(<") : strspn(text + word, "+-*/%^&|~!=<>,"));
@@ -42,7 +38,7 @@ char *bare_name(const char *name, bool keep_templates)
     for (size_t length; *name != '\0'; name += length) {
         bool keep = true;
         length = operator_length(name);
-        if (length == 0 && starts_with(name, ANONYMOUS)) {
+        if (length == 0 && text_starts_with(name, ANONYMOUS)) {
             length = strlen(ANONYMOUS);
             keep = false;
         } else if (length == 0 && strchr("(<[{", *name) != NULL) {
@@ -53,7 +49,7 @@ char *bare_name(const char *name, bool keep_templates)
         } else if (length == 0) {
             length = 1;
             keep = *name != ' ';
-            if (!keep && name[1] != '<' && name[1] != '[' && !starts_with(name, " const::"))
+            if (!keep && name[1] != '<' && name[1] != '[' && !text_starts_with(name, " const::"))
                 used = 0; /* that was the return type */
         }
         if (keep) {

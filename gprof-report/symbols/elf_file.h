@@ -48,6 +48,7 @@ void elf_close(struct elf_file *elf);
 /* Each returns the first such section that has bytes, or NULL. */
 const struct elf_section *elf_section_named(const struct elf_file *elf, const char *name);
 const struct elf_section *elf_section_typed(const struct elf_file *elf, uint32_t type);
+bool elf_has_debug_info(const struct elf_file *elf); /* `elf` may be NULL */
 
 struct cursor elf_cursor(const struct elf_file *elf, const struct elf_section *section);
 const uint8_t *elf_code(const struct elf_file *elf, uint64_t address, uint64_t size); /* or NULL */

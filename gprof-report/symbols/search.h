@@ -12,7 +12,7 @@ struct elf_file;
 
 struct search_paths {
     const char *sysroot;
-    VECTOR(const char *) debug_directories;
+    string_list debug_directories;
 };
 
 /* Start with `paths` set and the rest zero. */

@@ -1,0 +1,219 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Answers questions about a module's addresses, reading each part of its files when first asked. */
+#include "symbols/binary.h"
+
+#include "symbols/instruction.h"
+
+enum { X86_SIGNAL_RETURN_SIZE = 9, AARCH64_SIGNAL_RETURN_SIZE = 8 };
+
+static bool read_table(struct binary *binary, const struct elf_file *elf, uint32_t type)
+{
+    const struct elf_section *section = elf != NULL ? elf_section_typed(elf, type) : NULL;
+    if (section != NULL)
+        read_elf_symbols(&binary->table, elf, section);
+    return binary->table.symbols.count > 0;
+}
+
+void binary_load(struct binary *binary, struct elf_file *code, struct elf_file *debug)
+{
+    *binary = (struct binary){.code = code, .debug = debug};
+    binary->machine = code != NULL ? code->machine : debug != NULL ? debug->machine : EM_NONE;
+    binary->stripped =
+        !read_table(binary, debug, SHT_SYMTAB) && !read_table(binary, code, SHT_SYMTAB);
+    if (binary->stripped)
+        read_table(binary, code, SHT_DYNSYM);
+    symbol_table_order(&binary->table);
+    if (code == NULL)
+        return;
+    read_exports(&binary->table, code);
+    read_imports(&binary->imports, code, &binary->table);
+    read_plt_symbols(&binary->table, code, &binary->imports);
+    symbol_table_order(&binary->table);
+}
+
+void binary_free(struct binary *binary)
+{
+    debug_info_close(binary->debug_info);
+    symbol_table_free(&binary->table);
+    imports_free(&binary->imports);
+    elf_close(binary->code);
+    elf_close(binary->debug);
+}
+
+static const struct code_range *unwind_entry(struct binary *binary, uint64_t address,
+                                             uint64_t *next)
+{
+    if (!binary->unwind_entries_read && binary->code != NULL)
+        read_unwind_entries(&binary->table, binary->code);
+    binary->unwind_entries_read = true;
+    return symbol_table_unwind_entry(&binary->table, address, next);
+}
+
+/* NONE where neither a symbol nor an unwind entry holds the address. */
+static uint32_t find_symbol(struct binary *binary, uint64_t address)
+{
+    uint32_t symbol = symbol_table_find(&binary->table, address);
+    if (symbol == NONE || binary_symbol(binary, symbol)->size == 0) {
+        uint64_t next;
+        const struct code_range *entry = unwind_entry(binary, address, &next);
+        if (entry != NULL && (symbol == NONE || entry->address == address))
+            symbol = symbol_table_cover(&binary->table, *entry);
+    }
+    if (symbol != NONE)
+        binary_symbol(binary, symbol)->flags |= SYMBOL_USED;
+    return symbol;
+}
+
+uint32_t binary_symbol_at(struct binary *binary, uint64_t address)
+{
+    const uint32_t symbol = find_symbol(binary, address);
+    if (symbol != NONE)
+        return symbol;
+    return symbol_table_cover(&binary->table, (struct code_range){address, 0});
+}
+
+uint32_t binary_symbol_starting(struct binary *binary, uint64_t address)
+{
+    const uint32_t symbol = find_symbol(binary, address);
+    return symbol != NONE && binary_symbol(binary, symbol)->address == address ? symbol : NONE;
+}
+
+uint64_t binary_span_end(struct binary *binary, uint64_t address, bool *in_function)
+{
+    const struct symbol_table *table = &binary->table;
+    const uint32_t symbol = find_symbol(binary, address);
+    uint64_t end;
+    *in_function = symbol != NONE && binary_symbol(binary, symbol)->size > 0;
+    if (*in_function)
+        end = binary_symbol(binary, symbol)->address + binary_symbol(binary, symbol)->size;
+    else
+        unwind_entry(binary, address, &end);
+    if (end <= address) /* unwind entries that start together and differ in size */
+        end = address + 1;
+    const uint32_t above = symbol_table_rank(table, address);
+    if (above < table->named_count && table->symbols.items[above].address < end)
+        return table->symbols.items[above].address;
+    return end;
+}
+
+static void add_branch(struct binary *binary, const struct symbol *symbol,
+                       const struct instruction *instruction, uint64_t end)
+{
+    const uint64_t operand = instruction->operand;
+    struct branch branch = {.end = end, .kind = BRANCH_CALL};
+    switch (instruction->kind) {
+    case INSTRUCTION_CALL:
+        branch.target = operand;
+        break;
+    case INSTRUCTION_CALL_SLOT:
+        branch.import = imports_find(&binary->imports, operand);
+        break;
+    case INSTRUCTION_CALL_INDIRECT:
+        break;
+    case INSTRUCTION_JUMP:
+        if (operand - symbol->address < symbol->size)
+            return;
+        branch = (struct branch){.end = end, .target = operand, .kind = BRANCH_JUMP};
+        break;
+    case INSTRUCTION_JUMP_SLOT:
+        branch.kind = BRANCH_JUMP;
+        branch.import = imports_find(&binary->imports, operand);
+        break;
+    case INSTRUCTION_ADDRESS:
+        if (!(symbol->flags & SYMBOL_IFUNC))
+            return;
+        branch = (struct branch){.end = end, .target = operand, .kind = BRANCH_CHOICE};
+        break;
+    default:
+        return;
+    }
+    VECTOR_PUSH(binary->table.branches, branch);
+}
+
+/* False if the instructions do not fill the symbol exactly: then it holds data, or code that is
+ * unknown here, and what looked like branches may be none. */
+static bool decode_branches(struct binary *binary, const struct symbol *symbol)
+{
+    const uint8_t *code = elf_code(binary->code, symbol->address, symbol->size);
+    uint64_t size = symbol->size;
+    struct instruction instruction;
+    for (uint64_t offset = 0; offset < size; offset += instruction.length) {
+        const uint64_t address = symbol->address + offset;
+        if (code == NULL || !instruction_decode(binary->machine, code + offset, size - offset,
+                                                address, &instruction))
+            return false;
+        if (instruction.kind == INSTRUCTION_LITERAL && instruction.operand > address &&
+            instruction.operand - symbol->address < size)
+            size = instruction.operand - symbol->address;
+        add_branch(binary, symbol, &instruction, address + instruction.length);
+    }
+    return true;
+}
+
+struct symbol binary_scan(struct binary *binary, uint32_t index)
+{
+    struct symbol *symbol = binary_symbol(binary, index);
+    if (!(symbol->flags & SYMBOL_SCANNED) && binary->code != NULL) {
+        symbol->flags |= SYMBOL_SCANNED | SYMBOL_USED;
+        symbol->first_branch = binary->table.branches.count;
+        if (!decode_branches(binary, symbol))
+            binary->table.branches.count = symbol->first_branch;
+        symbol->branch_count = binary->table.branches.count - symbol->first_branch;
+    }
+    return *symbol;
+}
+
+static int compare_branch_end(const void *key, const void *item)
+{
+    const uint64_t address = *(const uint64_t *)key;
+    const struct branch *branch = item;
+    return COMPARE(address, branch->end);
+}
+
+uint32_t binary_call_before(struct binary *binary, uint32_t index, uint64_t return_address)
+{
+    const struct symbol symbol = binary_scan(binary, index);
+    if (symbol.branch_count == 0)
+        return NONE;
+    const struct branch *branches = binary->table.branches.items;
+    const struct branch *found = bsearch(&return_address, branches + symbol.first_branch,
+                                         symbol.branch_count, sizeof *found, compare_branch_end);
+    return found != NULL && found->kind == BRANCH_CALL ? (uint32_t)(found - branches) : NONE;
+}
+
+bool binary_is_signal_return(struct binary *binary, uint64_t address)
+{
+    VECTOR_EACH (known, binary->table.signal_returns)
+        if (*known == address)
+            return true;
+    const size_t size =
+        binary->machine == EM_AARCH64 ? AARCH64_SIGNAL_RETURN_SIZE : X86_SIGNAL_RETURN_SIZE;
+    const uint8_t *code = binary->code != NULL ? elf_code(binary->code, address, size) : NULL;
+    struct instruction instruction;
+    if (code == NULL || !instruction_decode(binary->machine, code, size, address, &instruction) ||
+        instruction.kind != INSTRUCTION_SIGNAL_RETURN)
+        return false;
+    VECTOR_PUSH(binary->table.signal_returns, address);
+    return true;
+}
+
+struct debug_info *binary_debug_info(struct binary *binary)
+{
+    const struct elf_file *elf = elf_has_debug_info(binary->code) ? binary->code : binary->debug;
+    if (!binary->debug_info_tried && elf_has_debug_info(elf))
+        binary->debug_info = debug_info_open(elf->path);
+    binary->debug_info_tried = true;
+    return binary->debug_info;
+}
+
+const char *binary_source(struct binary *binary, uint32_t index)
+{
+    struct symbol *symbol = binary_symbol(binary, index);
+    if (symbol->source != NULL || !elf_has_debug_info(binary->code) || !binary_debug_info(binary))
+        return symbol->source;
+    const struct source_frames frames = debug_info_at(binary->debug_info, symbol->address);
+    if (frames.count > 0)
+        symbol->source =
+            string_pool_add(&binary->table.strings, frames.items[frames.count - 1].path);
+    return symbol->source;
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Compares and spells the identities of modules. */
+#include "symbols/identity.h"
+
+#include <string.h>
+#include <zlib.h>
+
+#include "support/memory.h"
+
+/* A recording holds only the start of a very long build id. */
+static size_t held(uint32_t build_id_size)
+{
+    return build_id_size < FORMAT_BUILD_ID_MAX ? build_id_size : FORMAT_BUILD_ID_MAX;
+}
+
+struct format_module identity_of(const struct elf_file *elf)
+{
+    struct format_module identity = {.file_size = elf->size,
+                                     .mtime_ns = (uint64_t)elf->mtime_ns,
+                                     .build_id_size = (uint32_t)held(elf->build_id_size)};
+    if (elf->build_id != NULL)
+        memcpy(identity.build_id, elf->build_id, identity.build_id_size);
+    return identity;
+}
+
+bool identity_equal(const struct format_module *left, const struct format_module *right)
+{
+    if (left->build_id_size == 0)
+        return left->file_size == right->file_size && left->mtime_ns == right->mtime_ns;
+    return held(left->build_id_size) == held(right->build_id_size) &&
+           memcmp(left->build_id, right->build_id, held(left->build_id_size)) == 0;
+}
+
+bool identity_matches(const struct format_module *identity, const struct elf_file *elf)
+{
+    const struct format_module actual = identity_of(elf);
+    return identity_equal(identity, &actual);
+}
+
+char *identity_build_id(const struct format_module *identity)
+{
+    static const char digits[] = "0123456789abcdef";
+    const size_t size = held(identity->build_id_size);
+    if (size == 0)
+        return NULL;
+    char *text = NEW_ARRAY(char, 2 * size + 1);
+    for (size_t i = 0; i < size; i++) {
+        text[2 * i] = digits[identity->build_id[i] >> 4];
+        text[2 * i + 1] = digits[identity->build_id[i] & 0xf];
+    }
+    return text;
+}
+
+char *identity_key(const struct format_module *identity, const char *path)
+{
+    if (identity->build_id_size > 0)
+        return identity_build_id(identity);
+    return string_format("%jx-%jx-%08lx", (uintmax_t)identity->file_size,
+                         (uintmax_t)identity->mtime_ns,
+                         crc32_z(0, (const Bytef *)path, strlen(path)));
+}

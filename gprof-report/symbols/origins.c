@@ -1,0 +1,227 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Sorts out a family, the symbols that share a stem, when one of them is first asked about. */
+#include "symbols/origins.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "support/memory.h"
+#include "symbols/clone_name.h"
+#include "symbols/namesakes.h"
+
+struct family {
+    struct origins *origins;
+    struct binary *binary;
+    VECTOR(uint32_t) members; /* in order of address */
+    VECTOR(uint32_t) leaders;
+    VECTOR(uint32_t) unplaced; /* the leaders whose object file is unknown */
+    struct map scopes;         /* leaders, by object file and renaming suffix */
+    struct map names;          /* members, by object file and whole name */
+};
+
+static uint64_t hash(const char *text, size_t length)
+{
+    return PAIR(length, crc32_z(0, (const Bytef *)text, length));
+}
+
+static void index_families(struct origins *origins, const struct binary *binary)
+{
+    if (origins->items != NULL)
+        return;
+    origins->items = NEW_ARRAY(struct origin, binary->table.named_count);
+    origins->next = NEW_ARRAY(uint32_t, binary->table.named_count);
+    for (uint32_t i = binary->table.named_count; i-- > 0;) {
+        const struct symbol *symbol = binary_symbol(binary, i);
+        const bool stub = symbol->flags & SYMBOL_PLT;
+        origins->items[i] = (struct origin){.leader = stub ? i : NONE, .hot = i, .cold = NONE};
+        if (stub)
+            continue;
+        const size_t stem_length = clone_name_parse(symbol->name).stem_length;
+        uint32_t *first = map_entry(&origins->families, hash(symbol->name, stem_length), 0);
+        origins->next[i] = *first;
+        *first = i;
+    }
+}
+
+/* The next symbol with the stem, from `index` on; or NONE. */
+static uint32_t member_from(const struct origins *origins, const struct binary *binary,
+                            uint32_t index, const char *stem, size_t length)
+{
+    for (; index != NONE; index = origins->next[index]) {
+        const char *name = binary_symbol(binary, index)->name;
+        if (strncmp(name, stem, length) == 0 && clone_name_parse(name).stem_length == length)
+            break;
+    }
+    return index;
+}
+
+static uint32_t first_member(const struct origins *origins, const struct binary *binary,
+                             const char *stem, size_t length)
+{
+    return member_from(origins, binary, map_find(&origins->families, hash(stem, length), 0), stem,
+                       length);
+}
+
+/* A mangled name says whether it is one function throughout the program, even where all that is
+ * left of it is a local clone in each object file. */
+static bool has_external_linkage(const char *name)
+{
+    if (strncmp(name, "_Z", 2) != 0 || strstr(name, "_GLOBAL__N") != NULL)
+        return false;
+    for (const char *mark = strchr(name, 'L'); mark != NULL; mark = strchr(mark + 1, 'L'))
+        if (isdigit((unsigned char)mark[1]))
+            return false;
+    return true;
+}
+
+static bool branches_into(struct binary *binary, uint32_t from, uint32_t to)
+{
+    const struct symbol source = binary_scan(binary, from);
+    const struct symbol *target = binary_symbol(binary, to);
+    for (uint32_t i = 0; i < source.branch_count; i++)
+        if (binary->table.branches.items[source.first_branch + i].target - target->address <
+            target->size)
+            return true;
+    return false;
+}
+
+/* A clone with no original in its own object file is of a global function, of one that link-time
+ * optimisation moved, or of a static function that is otherwise gone. NONE means the last. */
+static uint32_t find_original(const struct family *family, uint32_t clone, bool part)
+{
+    if (family->unplaced.count == 0)
+        return NONE;
+    VECTOR_EACH (leader, family->unplaced)
+        if (part && branches_into(family->binary, *leader, clone))
+            return *leader;
+    const char *source = binary_source(family->binary, clone);
+    if (source == NULL)
+        return family->unplaced.count == 1 ? family->unplaced.items[0] : NONE;
+    VECTOR_EACH (leader, family->unplaced)
+        if (binary_source(family->binary, *leader) == source)
+            return *leader;
+    return NONE;
+}
+
+static void place_member(struct family *family, uint32_t index, const struct clone_name *name)
+{
+    const struct symbol symbol = *binary_symbol(family->binary, index);
+    const bool renamed = name->renamed_length > name->stem_length;
+    const bool external = name->clone && !renamed && has_external_linkage(symbol.name);
+    const uint64_t suffix = hash(symbol.name, name->renamed_length);
+    uint32_t leader = map_find(&family->scopes, symbol.object, suffix);
+    if (leader == NONE && external)
+        leader = map_find(&family->scopes, 0, suffix);
+    if (name->clone && !renamed && !external && (leader == NONE || symbol.object == 0))
+        leader = find_original(family, index, name->part);
+    const uint32_t object = external ? 0 : symbol.object;
+    if (leader == NONE) {
+        leader = index;
+        VECTOR_PUSH(family->leaders, leader);
+        family->origins->items[index].unit = object != 0 ? symbol.unit : NULL;
+        if (object == 0)
+            VECTOR_PUSH(family->unplaced, leader);
+    }
+    uint32_t *scope = map_entry(&family->scopes, object, suffix);
+    if (*scope == NONE)
+        *scope = leader;
+    family->origins->items[index].leader = leader;
+    family->origins->items[index].part = name->part;
+    *map_entry(&family->names, symbol.object, hash(symbol.name, strlen(symbol.name))) = index;
+}
+
+/* Of several symbols with the right name, the one in the piece's own object file. */
+static bool attach_cold_piece(struct family *family, uint32_t index, const struct clone_name *name)
+{
+    const struct symbol *symbol = binary_symbol(family->binary, index);
+    const uint64_t hot_name = hash(symbol->name, name->hot_length);
+    uint32_t hot = map_find(&family->names, symbol->object, hot_name);
+    if (hot == NONE)
+        hot = map_find(&family->names, 0, hot_name);
+    if (hot == NONE)
+        return false;
+    family->origins->items[index] = family->origins->items[hot];
+    family->origins->items[hot].cold = index;
+    return true;
+}
+
+static void place_members(struct family *family)
+{
+    enum { ORIGINALS, CLONES, COLD_PIECES };
+    for (int round = ORIGINALS; round <= COLD_PIECES; round++) {
+        VECTOR_EACH (member, family->members) {
+            const char *text = binary_symbol(family->binary, *member)->name;
+            const struct clone_name name = clone_name_parse(text);
+            const bool cold = text[name.hot_length] != '\0';
+            if (round == (cold         ? COLD_PIECES
+                          : name.clone ? CLONES
+                                       : ORIGINALS) &&
+                !(cold && attach_cold_piece(family, *member, &name)))
+                place_member(family, *member, &name);
+        }
+    }
+}
+
+static void settle_family(struct origins *origins, struct binary *binary, uint32_t index)
+{
+    const char *stem = binary_symbol(binary, index)->name;
+    const struct clone_name name = clone_name_parse(stem);
+    const size_t length = name.stem_length;
+    const uint32_t first = first_member(origins, binary, stem, length);
+    if (origins->next[first] == NONE && !name.clone) { /* by far the commonest */
+        origins->items[index].leader = index;
+        origins->items[index].unit = binary_symbol(binary, index)->unit;
+        return;
+    }
+
+    struct family family = {.origins = origins, .binary = binary};
+    for (uint32_t i = first; i != NONE;
+         i = member_from(origins, binary, origins->next[i], stem, length)) {
+        binary_symbol(binary, i)->flags |= SYMBOL_USED;
+        VECTOR_PUSH(family.members, i);
+    }
+    place_members(&family);
+    namesakes_separate(binary, origins->items, family.leaders.items, family.leaders.count);
+    VECTOR_EACH (member, family.members)
+        origins->items[*member].unit = origins->items[origins->items[*member].leader].unit;
+    VECTOR_FREE(family.members);
+    VECTOR_FREE(family.leaders);
+    VECTOR_FREE(family.unplaced);
+    map_free(&family.scopes);
+    map_free(&family.names);
+}
+
+struct origin origin_of(struct origins *origins, struct binary *binary, uint32_t symbol)
+{
+    if (symbol >= binary->table.named_count)
+        return (struct origin){.leader = symbol, .hot = symbol, .cold = NONE};
+    index_families(origins, binary);
+    if (origins->items[symbol].leader == NONE)
+        settle_family(origins, binary, symbol);
+    return origins->items[symbol];
+}
+
+uint32_t origin_named(struct origins *origins, struct binary *binary, const char *name,
+                      uint32_t user)
+{
+    index_families(origins, binary);
+    const size_t length = strlen(name);
+    const uint32_t object = binary_symbol(binary, user)->object;
+    uint32_t global = NONE;
+    for (uint32_t i = first_member(origins, binary, name, length); i != NONE;
+         i = member_from(origins, binary, origins->next[i], name, length)) {
+        if (object != 0 && binary_symbol(binary, i)->object == object)
+            return i;
+        if (global == NONE && origin_of(origins, binary, i).unit == NULL)
+            global = i;
+    }
+    return global;
+}
+
+void origins_free(struct origins *origins)
+{
+    free(origins->items);
+    free(origins->next);
+    map_free(&origins->families);
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Which function of the source each symbol came from: clones go together, namesakes stay apart. */
+#ifndef SYMBOLS_ORIGINS_H
+#define SYMBOLS_ORIGINS_H
+
+#include "symbols/binary.h"
+
+struct origin {
+    uint32_t leader;  /* the symbol that stands for the function; never a clone, if it has others */
+    uint32_t hot;     /* the symbol that a cold piece was split from; for any other, itself */
+    uint32_t cold;    /* the first piece that was split from it, or the next one; or NONE */
+    bool part;        /* the tail of the function, or a cold piece of that */
+    const char *unit; /* differs between functions of one name; may be NULL */
+};
+
+/* All zeros, to begin with. */
+struct origins {
+    struct origin *items; /* parallel to the named symbols; the leader is NONE until it is asked */
+    uint32_t *next;       /* the next symbol in the same list of `families` */
+    struct map families;  /* lists of symbols, by a hash of their stem */
+};
+
+struct origin origin_of(struct origins *origins, struct binary *binary, uint32_t symbol);
+
+/* A symbol of the function that `name` means in the code of the symbol `user`; or NONE. */
+uint32_t origin_named(struct origins *origins, struct binary *binary, const char *name,
+                      uint32_t user);
+
+void origins_free(struct origins *origins);
+
+#endif
