@@ -73,6 +73,3 @@ report_sources += \
 	gprof-report/views/json.c \
 	gprof-report/views/view.h \
 	gprof-report/views/views.c
-
-# Until the builder is there.
-gprof_report_gprof_report_LDFLAGS = -Wl,--warn-unresolved-symbols -no-pie

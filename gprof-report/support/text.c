@@ -135,6 +135,11 @@ void text_write_json(FILE *out, const char *text)
         text_write_json_bytes(out, text, strlen(text));
 }
 
+bool text_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 const char *text_plural(uint64_t count)
 {
     return count == 1 ? "" : "s";

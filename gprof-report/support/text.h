@@ -25,6 +25,7 @@ char *text_for_terminal(const char *text); /* the caller frees it */
 void text_write_json(FILE *out, const char *text);
 void text_write_json_bytes(FILE *out, const char *text, size_t size);
 
+bool text_starts_with(const char *text, const char *start);
 const char *text_plural(uint64_t count); /* "s" or "" */
 
 #endif
