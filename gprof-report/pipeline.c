@@ -21,6 +21,8 @@ enum { DEFAULT_TERMINAL_WIDTH = 80 };
 static uint32_t wanted_detail(const struct settings *settings)
 {
     uint32_t detail = selection_detail(&settings->gprof) | filter_detail(&settings->filter);
+    if (settings->naming.inlines)
+        detail |= DETAIL_INLINE_ROWS;
     if (settings->view->detail != NULL)
         detail |= settings->view->detail(settings);
     return detail;
