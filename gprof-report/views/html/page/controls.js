@@ -132,23 +132,26 @@ function showLegend(session) {
     });
 }
 
-function connectShortcuts() {
+/**
+ * @param {Session} session
+ * @param {State["view"]} view
+ */
+function enterView(session, view) {
+    session.update({ view });
+    /** @type {HTMLElement} */ (byId(view).querySelector("[tabindex]")).focus();
+}
+
+/** @param {Session} session */
+function connectShortcuts(session) {
     /** @type {Record<string, string | undefined>} */
-    const buttons = {
-        1: "show-flame",
-        2: "show-map",
-        3: "show-tree",
-        i: "invert",
-        c: "by-calls",
-        t: "theme",
-        Escape: "reset",
-    };
+    const buttons = { i: "invert", c: "by-calls", t: "theme", Escape: "reset" };
     addEventListener("keydown", (event) => {
         const { key, target } = event;
         const typing = target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
         if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
-        const button = buttons[key];
+        const [button, view] = [buttons[key], VIEWS[Number(key) - 1]];
         if (key === "/") byId("search").focus();
+        else if (view) enterView(session, view);
         else if (button && !byId(button).hidden) byId(button).click();
         else return;
         event.preventDefault();
@@ -162,5 +165,5 @@ export function connectControls(session) {
     connectSearch(session);
     connectToolbar(session);
     showLegend(session);
-    connectShortcuts();
+    connectShortcuts(session);
 }
