@@ -1,14 +1,10 @@
-/* Nothing but calls: the hook's cost at its worst. */
+/* One thread in call-heavy code. */
 #include <stdio.h>
-__attribute__((noinline)) long fib(int n)
+
+#include "fib.h"
+#include "size.h"
+
+int main(int argc, char **argv)
 {
-    if (n < 2)
-        return n;
-    long r = fib(n - 1) + fib(n - 2);
-    __asm__ volatile("" : "+r"(r));
-    return r;
-}
-int main(void)
-{
-    printf("%ld\n", fib(37));
+    printf("%ld\n", fib_repeatedly(WORK_SIZE(argc, argv)));
 }

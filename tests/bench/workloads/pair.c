@@ -1,26 +1,27 @@
-/* Two threads in the same call-heavy code. */
+/* Two threads in the same call-heavy code; one, if there is a second argument. */
 #include <pthread.h>
 #include <stdio.h>
-__attribute__((noinline)) long fib(int n)
-{
-    if (n < 2)
-        return n;
-    long r = fib(n - 1) + fib(n - 2);
-    __asm__ volatile("" : "+r"(r));
-    return r;
-}
+
+#include "fib.h"
+#include "size.h"
+
+static long size;
+
 static void *run(void *out)
 {
-    *(long *)out = fib(35);
+    *(long *)out = fib_repeatedly(size);
     return NULL;
 }
-int main(void)
+
+int main(int argc, char **argv)
 {
-    pthread_t t[2];
-    long r[2];
-    for (int i = 0; i < 2; i++)
-        pthread_create(&t[i], NULL, run, &r[i]);
-    for (int i = 0; i < 2; i++)
-        pthread_join(t[i], NULL);
-    printf("%ld\n", r[0] + r[1]);
+    pthread_t threads[2];
+    long results[2] = {0};
+    int count = argc > 2 ? 1 : 2;
+    size = WORK_SIZE(argc, argv);
+    for (int i = 0; i < count; i++)
+        pthread_create(&threads[i], NULL, run, &results[i]);
+    for (int i = 0; i < count; i++)
+        pthread_join(threads[i], NULL);
+    printf("%ld\n", results[0] + results[1]);
 }

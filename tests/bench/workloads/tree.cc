@@ -2,12 +2,16 @@
 #include <cstdio>
 #include <map>
 #include <string>
-int main()
+
+#include "size.h"
+
+int main(int argc, char **argv)
 {
     std::map<std::string, int> tree;
     unsigned x = 1;
     long found = 0;
-    for (int i = 0; i < 220000; i++) {
+    const long steps = 2000 * WORK_SIZE(argc, argv);
+    for (int i = 0; i < steps; i++) {
         x = x * 1664525u + 1013904223u;
         std::string key = "key" + std::to_string(x >> 18);
         if (i % 3 == 0)

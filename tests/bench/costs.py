@@ -1,0 +1,89 @@
+"""What the runtime costs besides -pg's counting: samples, threads, other hooks, start-up, disk."""
+
+from pathlib import Path
+
+from bench.driver import Bench, Cell, ratios, workloads
+from harness import LAUNCHER
+
+Row = list[Cell]
+DEEP = workloads.Workload("deep.c", 250)
+
+
+def slowdown(bench: Bench, program: list, base: list, rounds: int | None = None) -> float:
+    costs = bench.interleave({"base": base, "it": program}, rounds, bench.remove_profiles)
+    return ratios(costs, "base")["it"]
+
+
+def sampling(bench: Bench) -> list[Row]:
+    builds, size = workloads.build(bench, [DEEP])[DEEP], bench.scaled(DEEP.size)
+    ratio = slowdown(bench, [builds.ours, size], [builds.plain, size], 2 * bench.rounds - 1)
+    return [["Sampling 50 frames deep, against the plain build", f"{ratio:.3f}", 1.02]]
+
+
+def threads(bench: Bench) -> list[Row]:
+    builds = workloads.build(bench, [workloads.PAIR])[workloads.PAIR]
+    size = bench.scaled(workloads.PAIR.size)
+    ours, plain = (
+        slowdown(bench, [program, size], [program, size, "alone"])
+        for program in (builds.ours, builds.plain)
+    )
+    return [
+        ["Two threads against one, time for each call", ours, 1.1],
+        ["  the same for the plain build", plain, None],
+    ]
+
+
+def instrument_functions(bench: Bench) -> list[Row]:
+    """glibc's own hooks for this flag are empty. Inlined calls count too, so runs are shortened."""
+    chosen = [workloads.FIB, workloads.PAIR, workloads.TREE, workloads.SCRIPT]
+    rows = []
+    for workload, builds in workloads.build(bench, chosen, "gcc", "-finstrument-functions").items():
+        size = bench.scaled(workload.size // 3)
+        rows.append([workload.source, slowdown(bench, [builds.ours, size], [builds.glibc, size])])
+    *_, (_, mean), _ = workloads.with_summary(rows)
+    return [
+        ["-finstrument-functions against empty hooks, geometric mean", mean, 1.6],
+        *([f"  {name}", ratio, None] for name, ratio in rows),
+    ]
+
+
+def start_up(bench: Bench) -> list[Row]:
+    bench.write("empty.c", "int main(void) { return 0; }\n")
+    repeat = bench.compile(workloads.DIRECTORY / "repeat.c", flags="-O2", link=False)
+    plain = bench.compile("empty.c", flags="-O2", link=False, output="plain")
+    programs = {
+        "plain": [plain],
+        "ours": [bench.compile("empty.c", flags="-O2 -pg", output="ours")],
+        "launched": [LAUNCHER, plain],
+        "glibc": [bench.compile("empty.c", flags="-O2 -pg", link=False, output="glibc")],
+    }
+    commands = {name: [repeat, bench.scaled(300), *words] for name, words in programs.items()}
+    times = ratios(bench.interleave(commands, after_each=bench.remove_profiles), "plain")
+    return [
+        ["An empty program, start to exit, against its plain build", times["ours"], 2.5],
+        ["  the plain build under the launcher", times["launched"], None],
+        ["  with glibc's runtime", times["glibc"], None],
+    ]
+
+
+def recording_size(bench: Bench) -> list[Row]:
+    def megabytes(program: Path, size: int) -> float:
+        bench.remove_profiles()
+        bench.run(program, size)
+        return sum(path.stat().st_size for path in bench.recordings()) / 1e6
+
+    rows = []
+    for workload, builds in workloads.build(bench, [workloads.SCRIPT]).items():
+        size = bench.scaled(workload.size)
+        short, long = megabytes(builds.ours, size), megabytes(builds.ours, 10 * size)
+        rows += [
+            ["Recording of script.c, in MB", short, 4.0],
+            ["  growth when it runs ten times as long", long / short, 3.0],
+        ]
+    return rows
+
+
+def run(bench: Bench) -> None:
+    parts = (sampling, threads, instrument_functions, start_up, recording_size)
+    rows = [row for part in parts for row in part(bench)]
+    bench.table("Costs", ["figure", "measured", "at most"], rows)

@@ -1,0 +1,74 @@
+"""Other profilers' slowdown beside ours, with gcc.
+
+Each peer's time on a run that does no work is taken off, so that its start-up does not decide its
+figure; ours is left in. The two slowest peers get a shorter run."""
+
+import sysconfig
+from dataclasses import dataclass, field
+
+from bench.driver import Bench, Command, workloads
+
+GPERFTOOLS = f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/libprofiler.so.0"
+
+
+@dataclass
+class Peer:
+    name: str
+    needs: str
+    build: str  # a field of Builds
+    wrapper: str = ""
+    env: dict[str, str] = field(default_factory=dict)
+    shorter_by: int = 1
+
+
+PEERS = [
+    Peer("glibc", "gprof", "glibc"),
+    Peer("uftrace record", "uftrace", "glibc", "uftrace record --no-libcall", shorter_by=25),
+    Peer("callgrind", "valgrind", "plain", "valgrind --tool=callgrind", shorter_by=15),
+    Peer(
+        "gperftools (no counts)",
+        GPERFTOOLS,
+        "plain",
+        env={"LD_PRELOAD": GPERFTOOLS, "CPUPROFILE": "gperftools.out"},
+    ),
+    Peer("perf record -g (no counts)", "perf", "plain", "perf record -q -N -B -g"),
+]
+
+
+def works(bench: Bench, peer: Peer) -> bool:
+    if not bench.has(peer.needs):
+        return False
+    if peer.needs == "perf" and bench.run(*peer.wrapper.split(), "true", status=None).returncode:
+        bench.skip("perf record is not allowed here")
+        return False
+    return True
+
+
+def measure(bench: Bench, builds: workloads.Builds, size: int, peers: list[Peer]) -> list[float]:
+    commands = {("arcprof", size): Command([builds.ours, size])}
+    sizes = {peer.name: max(1, size // peer.shorter_by) for peer in peers}
+    for each in {0, size, *sizes.values()}:
+        commands["plain", each] = Command([builds.plain, each])
+    for peer in peers:
+        for each in (0, sizes[peer.name]):
+            words = [*peer.wrapper.split(), getattr(builds, peer.build), each]
+            commands[peer.name, each] = Command(words, peer.env)
+    costs = bench.interleave(commands, min(bench.rounds, 3), bench.remove_profiles)
+
+    def working_seconds(name: str, each: int) -> float:
+        return max(costs[name, each].seconds - costs[name, 0].seconds, 1e-6)
+
+    return [
+        costs["arcprof", size].seconds / costs["plain", size].seconds,
+        *(working_seconds(name, n) / working_seconds("plain", n) for name, n in sizes.items()),
+    ]
+
+
+def run(bench: Bench) -> None:
+    peers = [peer for peer in PEERS if works(bench, peer)]
+    rows = [
+        [workload.source, *measure(bench, builds, bench.scaled(workload.size), peers)]
+        for workload, builds in workloads.build(bench, workloads.ALL).items()
+    ]
+    columns = ["workload", "arcprof", *(peer.name for peer in peers)]
+    bench.table("Slowdown over the plain build", columns, workloads.with_summary(rows))
