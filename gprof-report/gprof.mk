@@ -1,6 +1,4 @@
 report_sources += \
-	gprof-report/model/bare_name.c \
-	gprof-report/model/bare_name.h \
 	gprof-report/model/choice.h \
 	gprof-report/model/components.c \
 	gprof-report/model/components.h \
@@ -9,8 +7,14 @@ report_sources += \
 	gprof-report/model/gmon_layout.h \
 	gprof-report/model/groups.c \
 	gprof-report/model/groups.h \
+	gprof-report/model/hot_spots.c \
+	gprof-report/model/hot_spots.h \
 	gprof-report/model/lines.c \
 	gprof-report/model/lines.h \
+	gprof-report/model/link_order.c \
+	gprof-report/model/link_order.h \
+	gprof-report/model/narrow.c \
+	gprof-report/model/narrow.h \
 	gprof-report/model/nearest_names.c \
 	gprof-report/model/nearest_names.h \
 	gprof-report/model/selection.c \
@@ -21,8 +25,18 @@ report_sources += \
 	gprof-report/read/gmon.h \
 	gprof-report/read/gmon_records.c \
 	gprof-report/read/gmon_records.h \
+	gprof-report/read/object_map.c \
+	gprof-report/read/object_map.h \
+	gprof-report/read/sources.c \
+	gprof-report/read/sources.h \
+	gprof-report/symbols/objdump.c \
+	gprof-report/symbols/objdump.h \
+	gprof-report/views/gmon.c \
+	gprof-report/views/text/annotation.c \
 	gprof-report/views/text/columns.c \
 	gprof-report/views/text/columns.h \
+	gprof-report/views/text/counts.c \
+	gprof-report/views/text/disassembly.c \
 	gprof-report/views/text/explanations.c \
 	gprof-report/views/text/flat.c \
 	gprof-report/views/text/graph.c \
@@ -31,7 +45,9 @@ report_sources += \
 	gprof-report/views/text/index.c \
 	gprof-report/views/text/listing.c \
 	gprof-report/views/text/listing.h \
+	gprof-report/views/text/marks.c \
+	gprof-report/views/text/marks.h \
+	gprof-report/views/text/ordering.c \
 	gprof-report/views/text/sections.h \
 	gprof-report/views/text/text.c \
 	gprof-report/views/text/waits.c
-report_sources += gprof-report/symbols/demangle.c

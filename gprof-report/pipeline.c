@@ -6,9 +6,11 @@
 #include <unistd.h>
 
 #include "filter/filter.h"
+#include "model/narrow.h"
 #include "model/selection.h"
 #include "model/summary.h"
 #include "read/load.h"
+#include "read/sources.h"
 #include "read/window.h"
 #include "support/output.h"
 #include "views/parts.h"
@@ -32,7 +34,11 @@ static uint32_t wanted_detail(const struct settings *settings)
 static bool refine(struct profile *profile, const struct settings *settings, struct error *error)
 {
     profile->estimated |= settings->input.estimate;
-    return filter_apply(profile, &settings->filter, error);
+    if (!filter_apply(profile, &settings->filter, error) ||
+        !narrow_profile(profile, &settings->gprof, error))
+        return false;
+    sources_load(profile, settings);
+    return true;
 }
 
 static void describe_terminal(struct report *report, FILE *out)

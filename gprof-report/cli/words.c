@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "support/file.h"
+#include "support/text.h"
 
 enum { FILE_LIMIT = 2000, NESTING_LIMIT = 64 };
 
@@ -45,7 +46,6 @@ static char *next_word(char **text)
 
 static bool expand_file(struct expansion *expansion, const char *path, struct error *error)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     if (++expansion->files > FILE_LIMIT || expansion->depth == NESTING_LIMIT)
         return fail_usage(error, "@%s: too many option files; does one name itself?", path);
     struct file file;
@@ -54,8 +54,7 @@ static bool expand_file(struct expansion *expansion, const char *path, struct er
     char *text = (char *)file.data;
     bool done = strlen(text) == file.size ||
                 fail_usage(error, "@%s: an option file must be text, in UTF-8", path);
-    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
-        text += strlen(byte_order_mark);
+    text += text_mark_length(text);
     expansion->depth++;
     for (const char *word; done && (word = next_word(&text)) != NULL;)
         done = expand(expansion, string_pool_add(expansion->pool, word), error);

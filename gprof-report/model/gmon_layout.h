@@ -7,6 +7,9 @@
 
 #define GMON_MAGIC "gmon"
 
+/* In the spare bytes, before the 64-bit address that stands for callers outside the module. */
+#define GMON_OUTSIDE_MAGIC "arcO"
+
 /* A histogram of events is in thousands, millions or billions of them, as in "Mcycles", because
  * its rate is a whole number of samples for each unit. */
 #define GMON_UNIT_PREFIXES "kMG"
@@ -22,10 +25,18 @@ enum {
 
 enum gmon_tag { GMON_TAG_HISTOGRAM, GMON_TAG_ARC, GMON_TAG_BLOCKS };
 
-/* Where a bin starts, counted from the start of a histogram that covers `length` grains. */
-static inline uint64_t gmon_bin_start(uint64_t length, uint32_t bin_count, uint32_t bin)
+/* GNU gprof divides code into grains of two bytes. A finer histogram has grains of one. */
+static inline uint32_t gmon_grain(struct histogram_shape shape)
 {
-    return length / bin_count * bin + length % bin_count * bin / bin_count;
+    return (shape.high - shape.low) / shape.bin_count >= 2 ? 2 : 1;
+}
+
+/* The first grain of a bin. Bins need not hold a whole number of grains. */
+static inline uint64_t gmon_bin_start(struct histogram_shape shape, uint32_t bin)
+{
+    const uint64_t grains = (shape.high - shape.low) / gmon_grain(shape);
+    return shape.low / gmon_grain(shape) + grains / shape.bin_count * bin +
+           grains % shape.bin_count * bin / shape.bin_count;
 }
 
 static inline bool histogram_shapes_equal(struct histogram_shape a, struct histogram_shape b)

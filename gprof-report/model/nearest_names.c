@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "model/bare_name.h"
+#include "model/short_name.h"
 #include "support/file.h"
 #include "support/memory.h"
 
@@ -86,7 +86,7 @@ char *nearest_functions(const char *wanted, const struct profile *profile)
     VECTOR_EACH (function, profile->functions) {
         if (function->flags & (FUNCTION_SYNTHETIC | FUNCTION_UNNAMED))
             continue;
-        char *bare = bare_name(function->name, false);
+        char *bare = short_name(function->name, (struct name_form){0});
         consider(&ranking, bare);
         free(bare);
     }

@@ -56,7 +56,7 @@ static void keep_chosen_stacks(struct profile *copy, const struct profile *whole
     bool *wanted = NEW_ARRAY(bool, whole->nodes.count);
     for (uint32_t i = 0; i < whole->nodes.count; i++) {
         struct node node = whole->nodes.items[i];
-        const uint32_t function = whole->locations.items[node.location].function;
+        const uint32_t function = profile_node_function(whole, i);
         const bool inherited = node.parent != NONE ? wanted[node.parent] : !choice->any_included;
         wanted[i] = choice->included[function] || (inherited && !choice->excluded[function]);
         if (!inherited)

@@ -4,11 +4,14 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <string.h>
 
-#include "model/bare_name.h"
 #include "model/nearest_names.h"
+#include "model/short_name.h"
 #include "support/memory.h"
+
+#define ANONYMOUS "(anonymous namespace)::"
 
 struct symspec {
     char *file; /* NULL matches all; so does a NULL name, or line 0 */
@@ -86,11 +89,15 @@ static bool name_matches(const char *pattern, const struct function *function)
         return true;
     if (strpbrk(function->name, "(<[") == NULL)
         return false;
+    static const struct name_form forms[] = {
+        {0, false, false}, {UINT_MAX, false, false}, {UINT_MAX, true, false}};
     bool matches = false;
-    for (int keep_templates = 0; keep_templates <= 1 && !matches; keep_templates++) {
-        char *bare = bare_name(function->name, keep_templates);
-        matches = text_matches(pattern, bare);
-        free(bare);
+    for (size_t i = 0; i < LENGTH_OF(forms) && !matches; i++) {
+        char *shorter = short_name(function->name, forms[i]);
+        const bool anonymous = strncmp(shorter, ANONYMOUS, strlen(ANONYMOUS)) == 0;
+        matches = text_matches(pattern, shorter) ||
+                  (anonymous && text_matches(pattern, shorter + strlen(ANONYMOUS)));
+        free(shorter);
     }
     return matches;
 }

@@ -20,8 +20,7 @@ struct reader {
     uint32_t owner;
 };
 
-/* One bin, in grains. GNU gprof divides code into grains of two bytes, and gives a grain to the
- * function that holds its last byte. Finer histograms have grains of one byte. */
+/* One bin, in grains. As in GNU gprof, a grain belongs to the function with its last byte. */
 struct bin {
     uint64_t first, end;
     uint32_t grain;
@@ -107,22 +106,19 @@ static void add_bin(const struct reader *reader, const struct bin *bin, double p
 
 static void add_histogram(const struct reader *reader, const struct gmon_histogram *histogram)
 {
-    if (histogram->bin_count == 0)
-        return;
-    const uint64_t bytes = histogram->high - histogram->low;
-    const uint32_t grain = bytes / histogram->bin_count >= 2 ? 2 : 1;
-    const uint64_t grains = bytes / grain;
-    for (uint32_t i = 0; i < histogram->bin_count; i++) {
-        struct bin bin = {.grain = grain, .hits = gmon_bin(&reader->records, histogram, i)};
-        if (bin.hits == 0)
+    const struct histogram_shape shape = histogram->shape;
+    for (uint32_t i = 0; i < shape.bin_count; i++) {
+        const uint32_t hits = gmon_bin(&reader->records, histogram, i);
+        if (hits == 0)
             continue;
-        bin.first = histogram->low / grain + gmon_bin_start(grains, histogram->bin_count, i);
-        bin.end = histogram->low / grain + gmon_bin_start(grains, histogram->bin_count, i + 1);
+        const struct bin bin = {gmon_bin_start(shape, i), gmon_bin_start(shape, i + 1),
+                                gmon_grain(shape), hits};
         add_bin(reader, &bin, histogram->period);
     }
-    if (reader->profile->bin_size == 0) {
-        const uint64_t bin_size = grains / histogram->bin_count * grain;
-        reader->profile->bin_size = (uint32_t)fmax(1, fmin((double)bin_size, UINT32_MAX));
+    if (reader->profile->bin_size == 0 && shape.bin_count != 0) {
+        const uint64_t bytes =
+            (gmon_bin_start(shape, 1) - gmon_bin_start(shape, 0)) * gmon_grain(shape);
+        reader->profile->bin_size = (uint32_t)fmax(1, fmin((double)bytes, UINT32_MAX));
     }
 }
 
@@ -134,7 +130,8 @@ static void add_records(const struct reader *reader)
     uint64_t high;
     builder_text_range(reader->builder, reader->image, &low, &high);
     VECTOR_EACH (arc, reader->records.arcs) {
-        const bool known = arc->caller != 0 && arc->caller >= low && arc->caller <= high;
+        const bool known =
+            arc->caller != reader->records.outside && arc->caller >= low && arc->caller <= high;
         const struct call call = {.owner = reader->owner, .count = arc->count};
         builder_add_call(reader->builder,
                          known ? in_image(reader, arc->caller) : (struct code_address){NONE, 0},
@@ -153,12 +150,12 @@ static bool histograms_fit(const struct reader *reader)
     uint64_t high;
     builder_text_range(reader->builder, reader->image, &low, &high);
     VECTOR_EACH (histogram, reader->records.histograms) {
-        if (histogram->high > high + LARGEST_PAGE || histogram->high <= low)
+        if (histogram->shape.high > high + LARGEST_PAGE || histogram->shape.high <= low)
             return false;
-        const uint64_t miss =
-            histogram->high > high ? histogram->high - high : high - histogram->high;
-        if (reader->records.histograms.count == 1 && histogram->low == low &&
-            histogram->high % SMALLEST_PAGE != 0 && miss > GLIBC_ROUNDING)
+        const uint64_t miss = histogram->shape.high > high ? histogram->shape.high - high
+                                                           : high - histogram->shape.high;
+        if (reader->records.histograms.count == 1 && histogram->shape.low == low &&
+            histogram->shape.high % SMALLEST_PAGE != 0 && miss > GLIBC_ROUNDING)
             return false;
     }
     return true;
@@ -230,12 +227,9 @@ static void remember_file(const struct reader *reader)
         .blocks = records->block_record_count,
     };
     VECTOR_EACH (histogram, records->histograms) {
-        const struct histogram_shape shape = {histogram->low, histogram->high,
-                                              histogram->bin_count};
-        const bool first = histogram == records->histograms.items;
-        file.shape = first || histogram_shapes_equal(file.shape, shape)
-                         ? shape
-                         : (struct histogram_shape){0};
+        const bool same = histogram == records->histograms.items ||
+                          histogram_shapes_equal(file.shape, histogram->shape);
+        file.shape = same ? histogram->shape : (struct histogram_shape){0};
     }
     VECTOR_PUSH(reader->profile->gmon_files, file);
 }

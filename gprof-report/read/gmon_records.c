@@ -71,16 +71,16 @@ static bool recognize_unit(const char *unit, struct gmon_histogram *histogram)
 
 static bool take_bins(struct parser *parser, struct gmon_histogram *histogram, uint64_t rate)
 {
-    if (histogram->high < histogram->low)
+    if (histogram->shape.high < histogram->shape.low)
         return damaged(parser, "the histogram ends before it starts");
-    if (histogram->high == histogram->low && histogram->bin_count != 0)
+    if (histogram->shape.high == histogram->shape.low && histogram->shape.bin_count != 0)
         return damaged(parser, "the histogram has bins but covers no address");
     if (rate == 0)
         return damaged(parser, "the histogram's sampling rate is zero");
-    if (!need(parser, 2 * (uint64_t)histogram->bin_count, "histogram"))
+    if (!need(parser, 2 * (uint64_t)histogram->shape.bin_count, "histogram"))
         return false;
     histogram->period /= (double)rate;
-    histogram->bins = cursor_bytes(&parser->cursor, 2 * (size_t)histogram->bin_count);
+    histogram->bins = cursor_bytes(&parser->cursor, 2 * (size_t)histogram->shape.bin_count);
     VECTOR_PUSH(parser->records->histograms, *histogram);
     return true;
 }
@@ -90,9 +90,9 @@ static bool parse_histogram(struct parser *parser)
     if (!need(parser, 2 * parser->word + 8 + GMON_UNIT_SIZE + 1, "histogram"))
         return false;
     struct gmon_histogram histogram = {0};
-    histogram.low = take(parser, parser->word);
-    histogram.high = take(parser, parser->word);
-    histogram.bin_count = (uint32_t)take(parser, 4);
+    histogram.shape.low = take(parser, parser->word);
+    histogram.shape.high = take(parser, parser->word);
+    histogram.shape.bin_count = (uint32_t)take(parser, 4);
     const uint64_t rate = take(parser, 4);
     char unit[GMON_UNIT_SIZE + 1] = {0};
     memcpy(unit, cursor_bytes(&parser->cursor, GMON_UNIT_SIZE + 1), GMON_UNIT_SIZE);
@@ -176,7 +176,10 @@ static bool parse_tagged(struct parser *parser)
         return false;
     parser->cursor.offset += GMON_MAGIC_SIZE;
     parser->records->version = (uint32_t)take(parser, 4);
-    parser->cursor.offset += GMON_SPARE_SIZE;
+    const uint8_t *spare = cursor_bytes(&parser->cursor, GMON_MAGIC_SIZE);
+    const uint64_t address = take(parser, GMON_SPARE_SIZE - GMON_MAGIC_SIZE);
+    if (memcmp(spare, GMON_OUTSIDE_MAGIC, GMON_MAGIC_SIZE) == 0)
+        parser->records->outside = address;
     if (parser->records->version > GMON_VERSION)
         return fail(parser->error, "%s: unknown gmon.out version %" PRIu32 " at offset %d",
                     parser->input->path, parser->records->version, GMON_MAGIC_SIZE);
@@ -211,15 +214,15 @@ static bool parse_bsd(struct parser *parser)
     if (!need(parser, 2 * parser->word + 4, "BSD header"))
         return false;
     struct gmon_histogram histogram = {.period = 1};
-    histogram.low = take(parser, parser->word);
-    histogram.high = take(parser, parser->word);
+    histogram.shape.low = take(parser, parser->word);
+    histogram.shape.high = take(parser, parser->word);
     const uint64_t histogram_end = take(parser, 4);
     uint64_t rate;
     if (!parse_bsd_rate(parser, &rate))
         return false;
     if (histogram_end < parser->cursor.offset || histogram_end % 2 != 0)
         return damaged(parser, "the BSD header gives an impossible size");
-    histogram.bin_count = (uint32_t)((histogram_end - parser->cursor.offset) / 2);
+    histogram.shape.bin_count = (uint32_t)((histogram_end - parser->cursor.offset) / 2);
     if (!take_bins(parser, &histogram, rate))
         return false;
     while (cursor_left(&parser->cursor) != 0) {

@@ -12,8 +12,7 @@ struct gmon_target {
 };
 
 struct gmon_histogram {
-    uint64_t low, high; /* high is exclusive */
-    uint32_t bin_count;
+    struct histogram_shape shape;
     const uint8_t *bins; /* inside the input's bytes */
     enum format_clock clock;
     double period; /* what one sample stands for, in the clock's unit */
@@ -30,6 +29,7 @@ struct gmon_block {
 struct gmon_records {
     struct gmon_target target;
     uint32_t version;
+    uint64_t outside; /* as a caller, this address means an unknown one */
     uint32_t block_record_count;
     VECTOR(struct gmon_histogram) histograms;
     VECTOR(struct gmon_arc) arcs;

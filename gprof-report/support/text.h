@@ -13,6 +13,8 @@
 /* The length of the UTF-8 character that starts `text`, of which `size` > 0 bytes may be read.
  * A byte that starts none has length 1, and the code TEXT_INVALID. */
 size_t text_decode(const char *text, size_t size, uint32_t *code);
+/* The length of the byte order mark that `text` starts with, or 0. */
+size_t text_mark_length(const char *text);
 /* Whether a terminal would act on the character, or reorder the line, rather than show it. */
 bool text_is_control(uint32_t code);
 

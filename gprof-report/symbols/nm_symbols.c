@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "support/memory.h"
+#include "support/text.h"
 #include "symbols/readers.h"
 
 #define BLANKS " \t\r"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* A lone letter is a class, even where it could be a hexadecimal digit. */
 static bool take_number(char **line, uint64_t *value)
@@ -47,9 +47,7 @@ static void read_line(struct symbol_table *table, char *line)
 bool read_nm_symbols(struct symbol_table *table, const char *path, const char *text, uint64_t end,
                      struct error *error)
 {
-    if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        text += strlen(BYTE_ORDER_MARK);
-    char *copy = string_copy(text);
+    char *copy = string_copy(text + text_mark_length(text));
     for (char *rest = copy; rest != NULL;)
         read_line(table, strsep(&rest, "\n"));
     free(copy);

@@ -63,3 +63,14 @@ void explain_graph(const struct listing *listing)
           " `+' those inside it.\n",
           listing->out);
 }
+
+void explain_disassembly(const struct listing *listing)
+{
+    fputs("\n"
+          " A sample shows the next instruction to finish, so the cost of a slow one often\n"
+          " appears on the line after it.\n",
+          listing->out);
+    if (listing->profile.bin_size != 0)
+        fputs(" A gmon.out knows only a bin of several bytes, whose time is spread evenly.\n",
+              listing->out);
+}

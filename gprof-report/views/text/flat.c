@@ -42,7 +42,7 @@ static flat_rows gather_rows(const struct listing *listing)
         row.function = by_line ? listing->lines.rows.items[i].function : i;
         const struct function_total *total = &listing->summary.functions[row.function];
         row.self = by_line ? listing->lines.rows.items[i].self : total->self;
-        row.key = listing_sort_key(row.self);
+        row.key = amount_rounded(row.self);
         row.calls = i < function_count ? listing_calls(total) : 0;
         row.name_rank = listing->name_ranks[row.function];
         if (listing->in_flat[i] && (row.self > 0 || row.calls != 0 || listing->options->unused))

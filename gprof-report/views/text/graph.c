@@ -89,7 +89,7 @@ static struct standing standing_of(const struct graph *graph, const struct listi
                                    uint32_t index)
 {
     const struct entry *entry = &graph->entries[index];
-    const double total = listing_sort_key(entry->self + entry->children);
+    const double total = amount_rounded(entry->self + entry->children);
     if (index >= graph->function_count)
         return (struct standing){.total = total, .name_rank = index, .entry = index};
     const char *symbol = listing->profile.functions.items[index].symbol;

@@ -44,7 +44,7 @@ static void add_relative(struct printer *printer, const struct arc *arc, uint32_
     const struct entry *entries = printer->graph->entries;
     const uint32_t function = row < printer->graph->function_count ? row : caller;
     struct relative relative = {.kind = RELATIVE_OTHER,
-                                .weight = listing_sort_key(arc->total),
+                                .weight = amount_rounded(arc->total),
                                 .calls = arc->calls,
                                 .name_rank = printer->listing->name_ranks[function],
                                 .row = row,
@@ -177,7 +177,7 @@ static void write_cycle(struct printer *printer, uint32_t cycle)
     printer->relatives.count = 0;
     GROUP_EACH (member, graph->members, cycle) {
         const struct entry *entry = &graph->entries[*member];
-        VECTOR_PUSH(printer->relatives, {.weight = listing_sort_key(entry->self + entry->children),
+        VECTOR_PUSH(printer->relatives, {.weight = amount_rounded(entry->self + entry->children),
                                          .calls = entry->calls + entry->recursive,
                                          .name_rank = printer->listing->name_ranks[*member],
                                          .function = *member});

@@ -210,14 +210,18 @@ void listing_write_granularity(const struct listing *listing, double amount)
         fputs("no time propagated\n\n", listing->out);
 }
 
+void listing_write_share(const struct listing *listing, FILE *out, double amount)
+{
+    if (amount > 0)
+        fprintf(out, "%8.3f %6.2f%%", amount * listing->scale,
+                listing_percent(amount, listing->summary.amount));
+    else
+        fprintf(out, "%*s", SHARE_MARGIN, "");
+}
+
 double listing_percent(double part, double whole)
 {
     return whole > 0 ? 100 * part / whole : 0;
-}
-
-double listing_sort_key(double amount)
-{
-    return floor(amount * 1e9 + 0.5);
 }
 
 uint64_t listing_calls(const struct function_total *total)

@@ -4,6 +4,7 @@
 #define VIEWS_TEXT_LISTING_H
 
 #include "cli/options_gprof.h"
+#include "model/amount.h"
 #include "model/lines.h"
 #include "views/view.h"
 
@@ -37,9 +38,11 @@ void listing_start_section(struct listing *listing);
 void listing_write_omitted(const struct listing *listing, uint32_t count, const char *noun);
 void listing_write_granularity(const struct listing *listing, double amount);
 
+enum { SHARE_MARGIN = 16 };
+/* An amount and its share of the run in that many columns, which are blank for zero. */
+void listing_write_share(const struct listing *listing, FILE *out, double amount);
+
 double listing_percent(double part, double whole);
-/* An amount to sort by, in which sums that differ only by rounding are equal. */
-double listing_sort_key(double amount);
 /* As GNU gprof's tables count them: without direct recursion, and 0 where unknown. */
 uint64_t listing_calls(const struct function_total *total);
 

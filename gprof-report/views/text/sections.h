@@ -9,8 +9,14 @@ void flat_write(struct listing *listing, const struct graph *graph); /* -T shows
 void waits_write(struct listing *listing);
 void graph_write(struct listing *listing, const struct graph *graph);
 void index_write(struct listing *listing, const struct graph *graph);
+void executions_write(struct listing *listing);
+void file_info_write(const struct profile *profile, FILE *out);
+bool annotation_write(struct listing *listing, struct error *error);
+bool disassembly_write(struct listing *listing, struct error *error);
+bool ordering_write(const struct listing *listing, struct error *error);
 
 void explain_flat(const struct listing *listing);
 void explain_graph(const struct listing *listing);
+void explain_disassembly(const struct listing *listing);
 
 #endif

@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The default view: decides which sections to print, and in what order. */
 #include "cli/settings.h"
+#include "support/output.h"
 #include "views/header.h"
 #include "views/text/sections.h"
 
-enum { SECTIONS_WITH_TIME = SECTION_FLAT | SECTION_GRAPH | SECTION_SOURCE | SECTION_DISASSEMBLY };
+extern const struct view view_gmon;
+
+enum { SECTIONS_OF_ORDER = SECTION_FUNCTION_ORDER | SECTION_FILE_ORDER };
 
 static uint32_t text_detail(const struct settings *settings)
 {
@@ -15,9 +18,11 @@ static uint32_t text_detail(const struct settings *settings)
         detail |= DETAIL_LINES;
     if (options->sections & SECTION_SOURCE)
         detail |= DETAIL_SOURCE_TEXT | DETAIL_UNUSED;
-    if (options->sections & (SECTION_DISASSEMBLY | SECTION_SUM))
+    if (options->sections & SECTION_DISASSEMBLY)
         detail |= DETAIL_ADDRESSES;
-    if (options->sections & (SECTION_FUNCTION_ORDER | SECTION_FILE_ORDER))
+    if (options->sections & SECTION_SUM)
+        detail |= view_gmon.detail(settings);
+    if (options->sections & SECTIONS_OF_ORDER)
         detail |= DETAIL_UNUSED;
     return detail;
 }
@@ -52,18 +57,41 @@ static void write_tables(struct listing *listing, uint32_t sections)
     graph_free(&graph);
 }
 
+static bool write_sum(const struct report *report, struct error *error)
+{
+    struct report for_file = *report;
+    for_file.terminal_width = 0;
+    struct output output;
+    if (!output_open(&output, "gmon.sum", error))
+        return false;
+    if (view_gmon.write(&for_file, output.stream, error))
+        return output_commit(&output, error);
+    output_discard(&output);
+    return false;
+}
+
 static bool text_write(const struct report *report, FILE *out, struct error *error)
 {
-    (void)error;
+    const struct gprof_options *options = &report->settings->gprof;
     const uint32_t sections = wanted_sections(report);
-    struct listing listing;
-    listing_open(&listing, report, out,
-                 report->settings->gprof.lines || (sections & SECTION_SOURCE));
-    if (sections & SECTIONS_WITH_TIME)
+    if ((sections & SECTION_SUM) && !write_sum(report, error))
+        return false;
+    if (sections & SECTION_FILE_INFO)
+        file_info_write(report->profile, out);
+    if (sections & (SECTION_FLAT | SECTION_GRAPH | SECTION_DISASSEMBLY |
+                    (options->separate_files ? 0 : SECTION_SOURCE)))
         header_write(report, out);
+
+    struct listing listing;
+    listing_open(&listing, report, out, options->lines || (sections & SECTION_SOURCE));
     write_tables(&listing, sections);
+    if (sections & SECTION_COUNTS)
+        executions_write(&listing);
+    const bool done = (!(sections & SECTION_SOURCE) || annotation_write(&listing, error)) &&
+                      (!(sections & SECTION_DISASSEMBLY) || disassembly_write(&listing, error)) &&
+                      (!(sections & SECTIONS_OF_ORDER) || ordering_write(&listing, error));
     listing_close(&listing);
-    return true;
+    return done;
 }
 
 const struct view view_text = {

@@ -40,8 +40,8 @@ void waits_write(struct listing *listing)
     for (uint32_t i = 0; i < listing->profile.functions.count; i++) {
         const struct function_total *total = &listing->summary.functions[i];
         if (total->total > 0)
-            VECTOR_PUSH(rows, {listing_sort_key(total->total_waiting), total->self_waiting,
-                               listing_sort_key(total->total), listing->name_ranks[i], i});
+            VECTOR_PUSH(rows, {amount_rounded(total->total_waiting), total->self_waiting,
+                               amount_rounded(total->total), listing->name_ranks[i], i});
     }
     VECTOR_SORT(rows, compare_rows);
     listing_start_section(listing);

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Prints a link order: of functions for -r, and of object files for -R. */
+#include "model/link_order.h"
+#include "model/narrow.h"
+#include "read/object_map.h"
+#include "support/memory.h"
+#include "support/text.h"
+#include "views/text/sections.h"
+
+static void write_name(FILE *out, const char *name)
+{
+    text_write_terminal(out, name);
+    putc_unlocked('\n', out);
+}
+
+/* Each object goes where its first function does. */
+static void write_objects(FILE *out, struct object_map *map, const string_list *symbols)
+{
+    bool *written = NEW_ARRAY(bool, map->objects.count);
+    for (uint32_t i = 0; i < symbols->count + map->objects.count; i++) {
+        const uint32_t object =
+            i < symbols->count ? object_map_find(map, symbols->items[i]) : i - symbols->count;
+        if (object != NONE && !written[object]) {
+            written[object] = true;
+            write_name(out, map->objects.items[object]);
+        }
+    }
+    free(written);
+}
+
+bool ordering_write(const struct listing *listing, struct error *error)
+{
+    const uint32_t module = narrow_subject(&listing->profile, listing->options, error);
+    if (module == NONE)
+        return false;
+    string_list symbols = link_order(&listing->profile, &listing->summary, module);
+    bool done = true;
+    if (listing->options->object_map != NULL) {
+        struct object_map map;
+        done = object_map_read(&map, listing->options->object_map, error);
+        if (done)
+            write_objects(listing->out, &map, &symbols);
+        object_map_free(&map);
+    } else {
+        VECTOR_EACH (symbol, symbols)
+            write_name(listing->out, *symbol);
+    }
+    VECTOR_FREE(symbols);
+    return done;
+}
