@@ -1,0 +1,29 @@
+"""Writes seeds for the recording fuzzer into the directory that it is given."""
+
+import shutil
+import sys
+from pathlib import Path
+
+from harness import TESTS
+from recording_writer import CUT, INCOMPLETE, PROFILER, UNKNOWN, Recording
+
+
+def fill(recording: Recording) -> Recording:
+    program, library = recording.module("/made/up/prog"), recording.module("/made/up/lib.so")
+    main, work, leaf = program.place(0x1100), program.place(0x1200), library.place(0x2100)
+    worker = recording.ledger("worker", 77, phase="load")
+    recording.call(UNKNOWN, main, 1)
+    recording.call(main, work, 2**40, kind=1)
+    recording.call(work, leaf, 7, ledger=worker, kind=2)
+    recording.sample([main, work, work, leaf], 0.4)
+    recording.sample([CUT, leaf], 0.1, ledger=worker, waiting=recording.clock == "wall")
+    recording.sample([PROFILER], 0.02)
+    return recording
+
+
+corpus = Path(sys.argv[1])
+fill(Recording(cpu_end_ns=10**9)).save(corpus)
+fill(Recording(clock="wall", state="open", lost=[1, 2, 3, 4])).save(corpus)
+fill(Recording(clock="page-faults", flags=INCOMPLETE)).save(corpus)
+for kept in TESTS.glob("data/*.arcprof"):
+    shutil.copy(kept, corpus)
