@@ -27,6 +27,8 @@ report_sources += \
 	gprof-report/model/summary.h \
 	gprof-report/pipeline.c \
 	gprof-report/pipeline.h \
+	gprof-report/read/advice.c \
+	gprof-report/read/advice.h \
 	gprof-report/read/catalog.c \
 	gprof-report/read/catalog.h \
 	gprof-report/read/import.c \

@@ -1,10 +1,10 @@
 """Writes made-up recordings, following runtime/format.h.
 
-    recording = Recording()
-    at = recording.module(work / "prog")   # any ELF file; at["f"] is a place inside f
-    recording.call(at["main"], at["f"], 10)
-    recording.sample([at["main"], at["f"]], seconds=0.4)
-    recording.save(work / "arcprof.data")
+recording = Recording()
+at = recording.module(work / "prog")   # any ELF file; at["f"] is a place inside f
+recording.call(at["main"], at["f"], 10)
+recording.sample([at["main"], at["f"]], seconds=0.4)
+recording.save(work / "arcprof.data")
 """
 
 import itertools

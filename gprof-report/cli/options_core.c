@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The options that choose the input, the format and the output. */
+#include <sys/stat.h>
+
 #include "cli/help.h"
 #include "cli/option.h"
 #include "cli/run_commands.h"
@@ -50,6 +52,20 @@ static bool set_format(struct settings *settings, const struct option_use *use, 
            fail_usage(error, "unknown format '%s'; --help lists them", use->value);
 }
 
+static bool check_output(const struct settings *settings, struct error *error)
+{
+    struct stat output;
+    struct stat input;
+    if (settings->output == NULL || stat(settings->output, &output) != 0 ||
+        !S_ISREG(output.st_mode))
+        return true;
+    VECTOR_EACH (path, settings->operands)
+        if (stat(*path, &input) == 0 && input.st_dev == output.st_dev &&
+            input.st_ino == output.st_ino)
+            return fail_usage(error, "%s is an input, and the report would replace it", *path);
+    return true;
+}
+
 static bool finish(struct settings *settings, struct error *error)
 {
     if (settings->input.run != NULL && settings->input.all_runs && !settings->gprof.sections)
@@ -58,7 +74,7 @@ static bool finish(struct settings *settings, struct error *error)
         settings->view = view_for_path(settings->output);
     if (settings->view == NULL)
         settings->view = settings->live.repeat ? &view_activity : views[0];
-    return true;
+    return check_output(settings, error);
 }
 
 static const struct option_spec options[] = {

@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
@@ -40,15 +41,25 @@ static void describe(struct catalog *catalog, struct catalog_entry *entry,
         entry->executable_identity = executable->identity;
 }
 
+/* The runtime names the file, then stores the header, its magic last, and then chunks. */
+static bool is_blank(const struct file *file)
+{
+    if (fnmatch("*.*.[0-9]*.*" FORMAT_SUFFIX, path_base_name(file->path), 0) != 0)
+        return false;
+    for (size_t i = 0; i < file->size; i++)
+        if (file->data[i] != 0 && (i < strlen(FORMAT_MAGIC) || i >= sizeof(struct format_header)))
+            return false;
+    return true;
+}
+
 /* Returns whether more of the file could tell more. Damage past the header is left for the full
  * reading to report, since it need not concern the run that is asked for. */
 static bool inspect(struct catalog *catalog, struct catalog_entry *entry, const struct file *file)
 {
-    static const char no_magic[sizeof entry->header.magic];
     struct error error;
     if (!recording_parse_header(&entry->header, file, &error)) {
         entry->problem = pooled(catalog, error.message);
-        entry->blank = memcmp(file->data, no_magic, MIN(file->size, sizeof no_magic)) == 0;
+        entry->blank = is_blank(file);
         return false;
     }
     struct recording recording = {.file = *file};

@@ -5,20 +5,19 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "read/advice.h"
 #include "read/runs.h"
 #include "support/memory.h"
 
 #define DEFAULT_GMON "gmon.out"
-#define HOW_TO_RECORD                                                                              \
-    "To record a run, build with 'cc -pg ... -larcprof' and run the program, or run 'arcprof "     \
-    "PROGRAM'"
-#define HOW_TO_RECORD_SCRIPT "To record all that a script starts, run 'arcprof SCRIPT'"
 
-bool inputs_skip_bad(const struct inputs *inputs, const struct error *error)
+bool inputs_skip_bad(struct inputs *inputs, const struct error *error)
 {
-    if (inputs->settings->input.skip_bad)
-        warning("%s; skipped", error->message);
-    return inputs->settings->input.skip_bad;
+    if (!inputs->settings->input.skip_bad)
+        return false;
+    warning("%s; skipped", error->message);
+    inputs->skipped++;
+    return true;
 }
 
 static const char *default_directory(void)
@@ -151,20 +150,23 @@ bool inputs_gather(struct inputs *inputs, const string_list *operands, bool any_
 
 bool inputs_fail_no_run(const struct inputs *inputs, struct error *error)
 {
+    if (inputs->skipped > 0)
+        return fail(error, "nothing to report: no input could be read");
     VECTOR_EACH (entry, inputs->catalog.entries)
         if (entry->role != ROLE_NEIGHBOUR && entry->problem != NULL)
             return fail(error, "%s", entry->problem);
+    const char *advice = advice_on_recording(inputs->executable);
+    const char *no_gmon = inputs->by_default && access(DEFAULT_GMON, F_OK) != 0
+                              ? ", and there is no " DEFAULT_GMON
+                              : "";
     if (inputs->settings->filter.pids.count > 0)
-        return fail(error, "%s: no recording of process %d. " HOW_TO_RECORD, inputs->where,
-                    inputs->settings->filter.pids.items[0]);
+        return fail(error, "%s: no recording of process %d. %s", inputs->where,
+                    inputs->settings->filter.pids.items[0], advice);
     if (inputs->executable != NULL)
         return fail(error, "%s: no run of it is in %s%s. %s", inputs->executable, inputs->where,
-                    inputs->by_default && access(DEFAULT_GMON, F_OK) != 0
-                        ? ", and there is no " DEFAULT_GMON
-                        : "",
-                    inputs->is_script ? HOW_TO_RECORD_SCRIPT : HOW_TO_RECORD);
-    return fail(error, "nothing to read: no recording is in %s%s. " HOW_TO_RECORD, inputs->where,
-                access(DEFAULT_GMON, F_OK) != 0 ? ", and there is no " DEFAULT_GMON : "");
+                    no_gmon, advice);
+    return fail(error, "nothing to read: no recording is in %s%s. %s", inputs->where, no_gmon,
+                advice);
 }
 
 static const struct catalog_entry *named_recording(const struct operand *gmon,

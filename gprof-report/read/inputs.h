@@ -16,6 +16,7 @@ struct inputs {
     const char *where;            /* the directory that runs come from, for messages */
     bool by_default;              /* no operand is a profile */
     uint32_t other_runs;          /* that were there to be chosen by default */
+    uint32_t skipped;             /* bad files */
 };
 
 /* Each step may fail, and the inputs must be freed in any case. */
@@ -31,6 +32,6 @@ void inputs_free(struct inputs *inputs);
 /* Says why no run is left to choose from, and how to make one. Returns false. */
 bool inputs_fail_no_run(const struct inputs *inputs, struct error *error);
 /* After a file has failed: with --skip-bad, turns the error into a warning and returns true. */
-bool inputs_skip_bad(const struct inputs *inputs, const struct error *error);
+bool inputs_skip_bad(struct inputs *inputs, const struct error *error);
 
 #endif

@@ -17,22 +17,19 @@ struct load {
     struct loader loader;
     struct map read_ids;
     uint32_t gmon_image;
-    uint32_t done, total, added, skipped;
+    uint32_t done, total, added;
 };
-
-static bool skip_bad(struct load *load, const struct error *error)
-{
-    load->skipped++;
-    return inputs_skip_bad(load->loader.inputs, error);
-}
 
 static bool load_recording(struct load *load, struct catalog_entry *entry, struct error *error)
 {
-    if (entry->blank && entry->role == ROLE_LISTED && entry->ended == ENDED_RUNNING)
+    if (entry->blank && entry->role == ROLE_LISTED) {
+        if (entry->ended != ENDED_RUNNING)
+            warning("%s: it holds nothing, as when a process is killed at its start", entry->path);
         return true;
+    }
     struct recording recording;
     if (!loader_read(&recording, entry, error))
-        return skip_bad(load, error);
+        return inputs_skip_bad(load->loader.inputs, error);
     uint32_t *seen = map_entry(&load->read_ids, recording.header.id, 0);
     bool done = true;
     if (*seen == NONE) {
@@ -72,7 +69,7 @@ static bool load_gmon(struct load *load, struct operand *gmon, struct error *err
         return false;
     struct file file;
     if (!operand_contents(gmon, &file, error))
-        return skip_bad(load, error);
+        return inputs_skip_bad(load->loader.inputs, error);
     const struct gmon_input input = {.path = file.path,
                                      .bytes = file.data,
                                      .size = file.size,
@@ -83,7 +80,7 @@ static bool load_gmon(struct load *load, struct operand *gmon, struct error *err
     const bool done = gmon_read(&input, load->gmon_image, loader->builder, loader->profile, error);
     file_free(&file);
     if (!done)
-        return skip_bad(load, error);
+        return inputs_skip_bad(load->loader.inputs, error);
     load->added++;
     if (gmon->link != LINK_NONE)
         profile_add_note(loader->profile,
@@ -97,12 +94,12 @@ static bool load_archive(struct load *load, struct operand *archive, struct erro
     struct loader *loader = &load->loader;
     struct file file;
     if (!operand_contents(archive, &file, error))
-        return skip_bad(load, error);
+        return inputs_skip_bad(load->loader.inputs, error);
     const bool done =
         archive_read(&file, &loader->inputs->settings->naming, loader->profile, error);
     file_free(&file);
     load->added += done;
-    return done || skip_bad(load, error);
+    return done || inputs_skip_bad(load->loader.inputs, error);
 }
 
 static bool load_files(struct load *load, enum operand_kind kind, struct error *error)
@@ -134,9 +131,9 @@ static bool load_each(struct load *load, struct error *error)
 static void add_notes(const struct load *load)
 {
     const struct inputs *inputs = load->loader.inputs;
-    if (load->skipped > 0)
-        profile_add_note(load->loader.profile, "Skipped %u bad file%s.", load->skipped,
-                         text_plural(load->skipped));
+    if (inputs->skipped > 0)
+        profile_add_note(load->loader.profile, "Skipped %u bad file%s.", inputs->skipped,
+                         text_plural(inputs->skipped));
     if (inputs->other_runs > 0)
         profile_add_note(
             load->loader.profile,

@@ -45,7 +45,8 @@ static void check_no_difference(const struct recording *recording)
 
 static void try_parse(const uint8_t *data, size_t size, const struct file *earlier)
 {
-    struct recording recording = {.file = {.path = "input", .data = allocate(size, 1), .size = size}};
+    struct recording recording = {
+        .file = {.path = "input", .data = allocate(size, 1), .size = size}};
     memcpy(recording.file.data, data, size);
     struct error error;
     if (recording_parse_changing(&recording, earlier, &error)) {

@@ -146,7 +146,9 @@ def test_mixed_clocks_are_refused(work, data, program):
     assert all(word in complaint for word in ["mixed clocks", *(path.name for path in paths)])
 
 
-@pytest.mark.parametrize("damage", [lambda whole: b"junk", lambda whole: whole[:256] + b"x" * 999])
+@pytest.mark.parametrize(
+    "damage", [lambda _: b"", lambda _: b"junk", lambda whole: whole[:256] + b"x" * 999]
+)
 def test_a_bad_file_fails_a_sum_unless_skipped(work, runs, program, damage):
     work.write("arcprof.data/bad.arcprof", damage(simple(program, 5).to_bytes()))
     assert "bad.arcprof" in work.gprof_report("--all", status=1).stderr
@@ -166,10 +168,10 @@ def test_an_old_bad_file_does_not_stop_the_last_run(work, runs):
 
 
 def test_a_recording_that_was_never_begun_is_passed_over(work, runs):
-    work.write("arcprof.data/killed.arcprof", bytes(4096))
+    work.write("arcprof.data/killed.host.7.ab.arcprof", bytes(4096))
     report = work.report()
-    assert (report.calls("alpha"), "killed.arcprof" in report.warnings) == (1000, True)
-    work.gprof_report("arcprof.data/killed.arcprof", status=1)
+    assert (report.calls("alpha"), "killed.host.7.ab.arcprof" in report.warnings) == (1000, True)
+    work.gprof_report("arcprof.data/killed.host.7.ab.arcprof", status=1)
 
 
 def test_list(work, runs):

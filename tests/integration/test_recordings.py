@@ -94,7 +94,9 @@ def test_what_is_written_is_read_in_any_order_of_chunks(work, program, seed):
             pair = (caller, name)
             through = [(at, s) for at, s in stacks if pair in zip(at, at[1:], strict=False)]
             assert report.arc(*pair, "seconds") == approx(sum(s for _, s in through))
-            assert report.arc(*pair, "self") == approx(sum(s for at, s in through if at[-1] == name))
+            assert report.arc(*pair, "self") == approx(
+                sum(s for at, s in through if at[-1] == name)
+            )
             assert report.arc(*pair) == sum(call[2] for call in calls if call[:2] == pair)
 
 
