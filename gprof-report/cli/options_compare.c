@@ -1,5 +1,105 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The options that save and compare profiles. */
-#include "cli/option.h"
+#include <string.h>
 
-const struct option_group options_compare = {.options = NULL, .count = 0};
+#include "cli/option.h"
+#include "compare.h"
+#include "model/noise.h"
+#include "views/compare/views.h"
+
+enum percentage { FAIL_ABOVE, NOISE };
+
+static bool set_percentage(struct settings *settings, const struct option_use *use,
+                           struct error *error)
+{
+    char *number = string_copy(use->value);
+    const size_t length = strlen(number);
+    if (length > 1 && number[length - 1] == '%')
+        number[length - 1] = '\0';
+    struct option_use plain = *use;
+    plain.value = number;
+    double percent;
+    const bool valid = option_number(&plain, 0, use->id == NOISE ? 100 : 1e6, &percent, error);
+    free(number);
+    if (use->id == NOISE) {
+        settings->compare.jitter = percent / 100;
+    } else {
+        settings->compare.gate.percent = percent;
+        settings->compare.gated = true;
+    }
+    return valid;
+}
+
+static void init(struct settings *settings)
+{
+    settings->compare.jitter = DEFAULT_JITTER;
+}
+
+/* As text, each of the three is a report of its own. In JSON they are members of one document. */
+static bool choose_view(struct settings *settings, struct error *error)
+{
+    const struct compare_options *options = &settings->compare;
+    const int chosen = (options->base != NULL) + options->ranks + options->order;
+    const struct view *own = options->base    ? &view_diff
+                             : options->ranks ? &view_ranks
+                                              : &view_order;
+    const struct view *view = settings->view;
+    if (view == NULL && settings->output != NULL)
+        view = view_for_path(settings->output);
+    if (chosen == 0 || (view != NULL && view == view_named("json")))
+        return true;
+    if (chosen > 1)
+        return fail_usage(error, "--diff, --ranks and --order go together only in JSON");
+    if (view == NULL || view == views[0])
+        settings->view = own;
+    else if (own != &view_diff || view != view_named("html"))
+        return fail_usage(error, "--%s is shown as text%s, not as %s", own->name,
+                          own == &view_diff ? ", JSON or HTML" : " or JSON", view->name);
+    return true;
+}
+
+static bool finish(struct settings *settings, struct error *error)
+{
+    struct compare_options *options = &settings->compare;
+    if (options->gated && options->base == NULL)
+        return fail_usage(error, "--fail-above needs --diff=BASE to compare with");
+    if (options->base != NULL && options->base[0] == '\0')
+        return fail_usage(error, "--diff needs a run, an archive or a directory");
+    if (options->archive != NULL && options->archive[0] == '\0')
+        return fail_usage(error, "--save needs a file's name");
+    options->gate.by_calls = settings->views.by == BY_CALLS;
+    if (!choose_view(settings, error))
+        return false;
+    /* A linker knows each clone by its own symbol. */
+    if (settings->view == &view_order && settings->gprof.brief)
+        settings->naming.no_fold_clones = true;
+    options->only_save = settings->view == NULL && settings->output == NULL;
+    if (options->archive != NULL && settings->command == NULL)
+        settings->command = compare_save;
+    return true;
+}
+
+static const struct option_spec options[] = {
+    {"save", 0, "FILE", TASK_COMPARE,
+     "write the profile, with names, lines and sources, to an archive that needs no binaries",
+     STORE_TEXT(compare.archive)},
+    {"diff", 0, "BASE", TASK_COMPARE,
+     "compare with a run (-2 is the one before the last), an archive or a directory",
+     STORE_TEXT(compare.base)},
+    {"fail-above", 0, "PERCENT", TASK_COMPARE,
+     "with --diff: exit with 3 if a function's time grows by more than this and beyond noise, or "
+     "with --by=calls if its count does",
+     CALL(set_percentage, FAIL_ABOVE)},
+    {"noise", 0, "PERCENT", TASK_COMPARE,
+     "with --diff: the standard deviation of a function's time between runs; 3 by default",
+     CALL(set_percentage, NOISE)},
+    {"ranks", 0, NULL, TASK_COMPARE,
+     "give each function's min, mean and max over MPI ranks, and name the slowest",
+     STORE_FLAG(compare.ranks)},
+    {"order", 0, NULL, TASK_TABLES,
+     "list functions in the order of their first call; with -b, as symbols for a linker",
+     STORE_FLAG(compare.order)},
+};
+
+const struct option_group options_compare = {options, LENGTH_OF(options), .init = init,
+                                             .finish = finish};

@@ -3,7 +3,16 @@
 #ifndef CLI_OPTIONS_COMPARE_H
 #define CLI_OPTIONS_COMPARE_H
 
+#include "model/gate.h"
+
 struct compare_options {
+    const char *archive; /* --save */
+    bool only_save;      /* no report was asked for beside the archive */
+    const char *base;    /* --diff */
+    bool gated;
+    struct gate gate;
+    double jitter; /* --noise, as a share */
+    bool ranks, order;
 };
 
 #endif

@@ -149,7 +149,7 @@ static void merge_code(const struct merge *merge)
     for (uint32_t i = 0; i < part->inlined_bodies.count; i++)
         merge->bodies[i] = merge_body(merge, part->inlined_bodies.items[i]);
     for (uint32_t i = 0; i < part->locations.count; i++)
-        if (used_locations[i])
+        if (used_locations[i] || wants(merge, DETAIL_UNUSED))
             merge->locations[i] = merge_location(merge, &part->locations.items[i]);
     for (uint32_t i = 0; i < part->nodes.count; i++) {
         const struct node *node = &part->nodes.items[i];

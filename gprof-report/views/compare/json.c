@@ -1,0 +1,173 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* What --diff, --ranks and --order add to the JSON. docs/comparing.md, mpi.md and order.md describe
+ * the fields. */
+#include "cli/settings.h"
+#include "model/amount.h"
+#include "model/first_calls.h"
+#include "model/gate.h"
+#include "model/ranks.h"
+#include "views/compare/views.h"
+
+static void write_id(struct json *json, const char *key, const uint32_t *ids, uint32_t function)
+{
+    json_count_or_null(json, key, function == NONE ? 0 : ids[function], function != NONE);
+}
+
+static void write_time_change(struct json *json, const char *key, const struct time_change *time)
+{
+    json_open(json, key, '{');
+    json_number(json, "before", time->before);
+    json_number(json, "after", time->after);
+    json_number(json, "noise", amount_rounded(time->noise));
+    json_bool(json, "significant", time->significant);
+    json_close(json, '}');
+}
+
+static const char *status_of(const struct change *change)
+{
+    if (change->base_function == NONE)
+        return "new";
+    return change->function == NONE ? "vanished" : "kept";
+}
+
+static void write_change(struct json *json, const struct report *report, const uint32_t *ids,
+                         const struct change *change)
+{
+    const struct compare_options *options = &report->settings->compare;
+    json_open(json, NULL, '{');
+    write_id(json, "id", ids, change->function);
+    json_text(json, "name", change->name);
+    json_text(json, "module", change->module);
+    json_text(json, "file", change->unit);
+    json_text(json, "status", status_of(change));
+    write_time_change(json, "self", &change->self);
+    write_time_change(json, "total", &change->total);
+    json_open(json, "calls", '{');
+    json_count_or_null(json, "before", change->calls.before, change->calls.before_known);
+    json_count_or_null(json, "after", change->calls.after, change->calls.after_known);
+    json_close(json, '}');
+    if (options->gated)
+        json_bool(json, "failed",
+                  gate_judge(&options->gate, report->comparison, change) != VERDICT_PASSED);
+    json_close(json, '}');
+}
+
+static void write_side(struct json *json, const char *key, const struct summary *summary,
+                       uint32_t runs)
+{
+    json_open(json, key, '{');
+    json_number(json, "seconds", summary->amount);
+    json_count(json, "samples", summary->signals);
+    json_count(json, "runs", runs);
+    json_close(json, '}');
+}
+
+static void write_diff(struct json *json, const struct report *report, const uint32_t *ids)
+{
+    const struct comparison *comparison = report->comparison;
+    json_open(json, "diff", '{');
+    json_text(json, "base", comparison->base_name);
+    json_bool(json, "repeated", comparison->repeated);
+    write_side(json, "before", comparison->base_summary, comparison->runs_before);
+    write_side(json, "after", report->summary, comparison->runs_after);
+    json_open(json, "functions", '[');
+    VECTOR_EACH (change, comparison->changes)
+        write_change(json, report, ids, change);
+    json_close(json, ']');
+    json_close(json, '}');
+}
+
+static void write_rank_number(struct json *json, const struct ranks *ranks, uint32_t member)
+{
+    if (member == NONE)
+        json_null(json, "slowest");
+    else
+        json_integer(json, "slowest", ranks->members.items[member].number);
+}
+
+static void write_time_spread(struct json *json, const char *key, const struct ranks *ranks,
+                              const struct time_spread *time)
+{
+    json_open(json, key, '{');
+    json_number(json, "min", time->min);
+    json_number(json, "mean", amount_rounded(time->sum) / ranks->members.count);
+    json_number(json, "max", time->max);
+    write_rank_number(json, ranks, time->largest);
+    json_close(json, '}');
+}
+
+static void write_ranked_function(struct json *json, const struct report *report,
+                                  const uint32_t *ids, const struct ranks *ranks,
+                                  const struct ranked_function *row)
+{
+    json_open(json, NULL, '{');
+    write_id(json, "id", ids, row->function);
+    json_text(json, "name", report->profile->functions.items[row->function].name);
+    write_time_spread(json, "self", ranks, &row->spread.self);
+    write_time_spread(json, "total", ranks, &row->spread.total);
+    if (report->summary->functions[row->function].counted) {
+        json_open(json, "calls", '{');
+        json_count(json, "min", row->spread.min_calls);
+        json_number(json, "mean", (double)row->spread.sum_of_calls / ranks->members.count);
+        json_count(json, "max", row->spread.max_calls);
+        json_close(json, '}');
+    } else {
+        json_null(json, "calls");
+    }
+    json_close(json, '}');
+}
+
+static void write_ranks(struct json *json, const struct report *report, const uint32_t *ids)
+{
+    struct ranks ranks;
+    ranks_compute(&ranks, report->profile);
+    json_open(json, "ranks", '{');
+    json_count(json, "count", ranks.members.count);
+    write_rank_number(json, &ranks, ranks.slowest);
+    json_open(json, "members", '[');
+    VECTOR_EACH (member, ranks.members) {
+        json_open(json, NULL, '{');
+        json_integer(json, "rank", member->number);
+        json_text(json, "host", member->host);
+        json_number(json, "seconds", member->amount);
+        json_number(json, "outside_mpi", member->outside_mpi);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_open(json, "functions", '[');
+    VECTOR_EACH (row, ranks.functions)
+        write_ranked_function(json, report, ids, &ranks, row);
+    json_close(json, ']');
+    json_close(json, '}');
+    ranks_free(&ranks);
+}
+
+static void write_order(struct json *json, const struct report *report, const uint32_t *ids)
+{
+    const struct first_calls calls = first_calls_compute(report->profile);
+    json_open(json, "order", '[');
+    for (const struct first_call *call = calls.items; call < calls.items + calls.count; call++) {
+        const struct function_total *total = &report->summary->functions[call->function];
+        json_open(json, NULL, '{');
+        write_id(json, "id", ids, call->function);
+        json_text(json, "name", report->profile->functions.items[call->function].name);
+        json_text(json, "file", compare_file_of(report->profile, call->function));
+        write_id(json, "first_caller", ids, call->caller);
+        json_count_or_null(json, "calls", total->calls, total->counted);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    free(calls.items);
+}
+
+void compare_write_json(struct json *json, const struct report *report, const uint32_t *ids)
+{
+    json->line_depth++; /* their rows lie one level deeper than the document's own */
+    if (report->comparison != NULL)
+        write_diff(json, report, ids);
+    if (report->settings->compare.ranks)
+        write_ranks(json, report, ids);
+    json->line_depth--;
+    if (report->settings->compare.order)
+        write_order(json, report, ids);
+}

@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* --ranks as text: the slowest rank, and each function's least, mean and most over the ranks. */
+#include "model/ranks.h"
+
+#include <inttypes.h>
+
+#include "cli/settings.h"
+#include "model/amount.h"
+#include "support/text.h"
+#include "views/compare/grid.h"
+#include "views/compare/views.h"
+#include "views/header.h"
+
+enum { NUMBER_COLUMNS_WIDTH = 90 };
+
+static void write_slowest(const struct profile *profile, const struct ranks *ranks, FILE *out)
+{
+    fprintf(out, "%" PRIu32 " rank%s.", ranks->members.count, text_plural(ranks->members.count));
+    if (ranks->slowest != NONE) {
+        const struct rank *slowest = &ranks->members.items[ranks->slowest];
+        const int decimals = grid_decimals(profile);
+        fprintf(out, " The slowest is rank %" PRId32 ", on ", slowest->number);
+        text_write_terminal(out, slowest->host);
+        fprintf(out, ": %.*f %s outside MPI, %.2f times the mean of %.*f.", decimals,
+                amount_rounded(slowest->outside_mpi), profile_unit(profile),
+                slowest->outside_mpi / ranks->mean_outside_mpi, decimals,
+                amount_rounded(ranks->mean_outside_mpi));
+    }
+    if (ranks->other_processes > 0)
+        fprintf(out, "\nProcesses that are no rank, and are left out: %" PRIu32 ".",
+                ranks->other_processes);
+    fputs("\n\n", out);
+}
+
+static void add_time(struct grid *grid, const struct profile *profile, const struct ranks *ranks,
+                     const struct time_spread *time)
+{
+    grid_add_amount(grid, profile, time->min);
+    grid_add_amount(grid, profile, time->sum / ranks->members.count);
+    grid_add_amount(grid, profile, time->max);
+    if (time->largest != NONE)
+        grid_add(grid, "%" PRId32, ranks->members.items[time->largest].number);
+    else
+        grid_add_words(grid, "");
+}
+
+static void add_calls(struct grid *grid, const struct ranks *ranks,
+                      const struct function_spread *spread)
+{
+    grid_add_count(grid, spread->min_calls, true);
+    grid_add(grid, "%.1Lf", (long double)spread->sum_of_calls / ranks->members.count);
+    grid_add_count(grid, spread->max_calls, true);
+}
+
+static void write_table(const struct report *report, const struct ranks *ranks, FILE *out)
+{
+    const uint32_t top = report->settings->views.top;
+    struct display_names names;
+    compare_names_create(&names, report, report->profile, NUMBER_COLUMNS_WIDTH);
+    struct grid grid = {.alignment = "rrrrRrrrRrrl"};
+    grid_add_words(&grid, "self|self|self|slowest|total|total|total|slowest|calls|calls|calls|");
+    grid_add_words(&grid, "min|mean|max|rank|min|mean|max|rank|min|mean|max|name");
+    for (uint32_t i = 0; i < grid_rows_kept(ranks->functions.count, top); i++) {
+        const struct ranked_function *row = &ranks->functions.items[i];
+        add_time(&grid, report->profile, ranks, &row->spread.self);
+        add_time(&grid, report->profile, ranks, &row->spread.total);
+        if (report->summary->functions[row->function].counted)
+            add_calls(&grid, ranks, &row->spread);
+        else
+            grid_add_words(&grid, "||");
+        grid_add(&grid, "%s", names.names[row->function]);
+    }
+    grid_finish(&grid, out);
+    grid_write_omitted(out, ranks->functions.count, top);
+    display_names_free(&names);
+}
+
+static bool ranks_write(const struct report *report, FILE *out, struct error *error)
+{
+    (void)error;
+    struct ranks ranks;
+    ranks_compute(&ranks, report->profile);
+    header_write(report, out);
+    write_slowest(report->profile, &ranks, out);
+    write_table(report, &ranks, out);
+    ranks_free(&ranks);
+    return true;
+}
+
+const struct view view_ranks = {.name = "ranks", .write = ranks_write};
