@@ -86,7 +86,7 @@ static void add_random_work(struct profile *profile, uint64_t *seed)
 
 static void random_profile(struct profile *profile, uint64_t first_seed)
 {
-    uint64_t *seed = &first_seed;
+    uint64_t stream = random_bits(&first_seed), *seed = &stream;
     profile_init(profile, ALL_DETAIL);
     profile->clock = FORMAT_CLOCK_WALL;
     profile->mode = random_below(seed, FORMAT_MODE_TRACE + 1);

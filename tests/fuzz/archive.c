@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Reads an archive, and reports on whatever is accepted. An input without the magic stands for the
+ * tables before compression, since a mutated zlib stream seldom gets past its checksum. */
+#include <string.h>
+#include <zlib.h>
+
+#include "archive/schema.h"
+#include "cli/settings.h"
+#include "compare.h"
+#include "model/ranks.h"
+#include "read/archive.h"
+#include "support/memory.h"
+#include "views/compare/views.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static struct file archive_of(const uint8_t *data, size_t size)
+{
+    uLongf packed = compressBound(size);
+    struct file file = {.path = "input", .data = allocate(ARCHIVE_HEADER_SIZE + packed, 1)};
+    if (archive_recognize(data, size)) {
+        memcpy(file.data, data, size);
+        file.size = size;
+        return file;
+    }
+    memcpy(file.data, ARCHIVE_MAGIC "\1", sizeof ARCHIVE_MAGIC "\1");
+    compress2(file.data + ARCHIVE_HEADER_SIZE, &packed, data, size, Z_NO_COMPRESSION);
+    file.size = ARCHIVE_HEADER_SIZE + packed;
+    return file;
+}
+
+static bool write_views(struct report *report, struct error *error)
+{
+    view_diff.write(report, stdout, error);
+    view_order.write(report, stdout, error);
+    if (report->settings->compare.ranks)
+        view_ranks.write(report, stdout, error);
+    view_archive.write(report, stdout, error);
+    for (const struct view *const *view = views; *view != NULL; view++)
+        (*view)->write(report, stdout, error);
+    return true;
+}
+
+static void report_on(const struct profile *profile)
+{
+    const struct settings settings = {
+        .compare = {.base = "input", .gated = true, .ranks = ranks_exist(profile), .order = true}};
+    struct error error;
+    if (!profile_check(profile, &error))
+        abort();
+    struct summary summary;
+    summary_compute(&summary, profile);
+    struct report report = {.profile = profile, .summary = &summary, .settings = &settings};
+    compare_with_base(&report, profile, write_views, &error);
+    summary_free(&summary);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const uint32_t details[] = {
+        DETAIL_PROCESSES,
+        DETAIL_INLINE_ROWS | DETAIL_THREADS,
+        DETAIL_INLINE_CHAINS | DETAIL_SOURCE_TEXT | DETAIL_UNUSED | DETAIL_TRACE,
+    };
+    struct file file = archive_of(data, size);
+    struct profile profile;
+    struct error error;
+    profile_init(&profile, details[size % LENGTH_OF(details)]);
+    if (archive_read(&file, &(struct naming_options){0}, &profile, &error))
+        report_on(&profile);
+    profile_free(&profile);
+    file_free(&file);
+    return 0;
+}
