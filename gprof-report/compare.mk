@@ -7,6 +7,8 @@ report_sources += \
 	gprof-report/archive/inflater.h \
 	gprof-report/archive/schema.c \
 	gprof-report/archive/schema.h \
+	gprof-report/compare.c \
+	gprof-report/compare.h \
 	gprof-report/model/amount.h \
 	gprof-report/model/comparison.c \
 	gprof-report/model/comparison.h \
@@ -25,7 +27,20 @@ report_sources += \
 	gprof-report/model/spread.c \
 	gprof-report/model/spread.h \
 	gprof-report/read/archive.c \
-	gprof-report/read/archive.h
+	gprof-report/read/archive.h \
+	gprof-report/views/compare/archive.c \
+	gprof-report/views/compare/diff.c \
+	gprof-report/views/compare/grid.c \
+	gprof-report/views/compare/grid.h \
+	gprof-report/views/compare/json.c \
+	gprof-report/views/compare/names.c \
+	gprof-report/views/compare/order.c \
+	gprof-report/views/compare/ranks.c \
+	gprof-report/views/compare/views.h
+
+check_PROGRAMS += tests/unit/test_archive tests/unit/test_comparison
+tests_unit_test_archive_SOURCES = tests/unit/test_archive.c tests/unit/made_up.h
+tests_unit_test_comparison_SOURCES = tests/unit/test_comparison.c tests/unit/made_up.h
 
 if BUILD_RUNTIME
 check_PROGRAMS += tests/unit/test_job

@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "compare.h"
 #include "filter/filter.h"
 #include "model/narrow.h"
 #include "model/selection.h"
@@ -23,6 +24,7 @@ enum { DEFAULT_TERMINAL_WIDTH = 80 };
 static uint32_t wanted_detail(const struct settings *settings)
 {
     uint32_t detail = selection_detail(&settings->gprof) | filter_detail(&settings->filter);
+    detail |= compare_detail(&settings->compare);
     if (settings->naming.inlines)
         detail |= DETAIL_INLINE_ROWS;
     if (settings->view->detail != NULL)
@@ -64,15 +66,29 @@ static bool write_view(struct report *report, struct error *error)
     return false;
 }
 
+static bool write_against_base(struct report *report, struct error *error)
+{
+    const struct settings *settings = report->settings;
+    struct profile base;
+    profile_init(&base, wanted_detail(settings));
+    const bool done = load_named(&base, settings->compare.base, settings, error) &&
+                      refine(&base, settings, error) &&
+                      compare_with_base(report, &base, write_view, error);
+    profile_free(&base);
+    return done;
+}
+
 static bool present(struct profile *profile, const struct settings *settings, struct error *error)
 {
+    if (!compare_check(profile, &settings->compare, error))
+        return false;
     struct parts parts;
     const bool apart = report_split(&parts, profile, settings);
     struct summary summary;
     summary_compute(&summary, profile);
     struct report report = {.profile = profile, .summary = &summary, .settings = settings};
     report.parts = apart ? &parts : NULL;
-    const bool done = write_view(&report, error);
+    const bool done = (settings->compare.base ? write_against_base : write_view)(&report, error);
     summary_free(&summary);
     parts_free(&parts);
     return done;

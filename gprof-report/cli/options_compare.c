@@ -67,6 +67,11 @@ static bool finish(struct settings *settings, struct error *error)
         return fail_usage(error, "--diff needs a run, an archive or a directory");
     if (options->archive != NULL && options->archive[0] == '\0')
         return fail_usage(error, "--save needs a file's name");
+    if ((options->base != NULL || options->ranks) && settings->filter.split != 0)
+        return fail_usage(error,
+                          "--%s takes the profile whole; --thread, --pid or --phase picks a "
+                          "part of it",
+                          options->ranks ? "ranks" : "diff");
     options->gate.by_calls = settings->views.by == BY_CALLS;
     if (!choose_view(settings, error))
         return false;

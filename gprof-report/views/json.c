@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "support/memory.h"
+#include "views/compare/views.h"
 #include "views/header.h"
 #include "views/parts.h"
 
@@ -218,6 +219,7 @@ static bool json_write(const struct report *report, FILE *out, struct error *err
     write_modules(&document.json, report->profile);
     write_functions(&document);
     write_arcs(&document);
+    compare_write_json(&document.json, report, document.ids);
     if (report->parts != NULL)
         write_parts(&document, report);
     json_close(&document.json, '}');

@@ -71,8 +71,8 @@ static inline void made_up_calls(struct profile *profile, uint32_t owner, uint32
 {
     const uint32_t callee = profile_location_function(profile, location);
     profile->functions.items[callee].flags |= FUNCTION_COUNTED;
-    profile_add_call(profile,
-                     &(struct call){.site = NONE, .callee = callee, .owner = owner, .count = count});
+    profile_add_call(
+        profile, &(struct call){.site = NONE, .callee = callee, .owner = owner, .count = count});
 }
 
 #endif

@@ -11,7 +11,8 @@
 
 enum { SEEDS = 50, ROWS = 30, ALL_DETAIL = 0xffff & ~DETAIL_INLINE_ROWS };
 
-static const char *const words[] = {"", "main", "a b\n", "</script>", "\xff\xfe", "f", "größe", "g"};
+static const char *const words[] = {"",         "main", "a b\n", "</script>",
+                                    "\xff\xfe", "f",    "größe", "g"};
 
 static const char *random_word(struct profile *profile, uint64_t *seed)
 {
@@ -44,40 +45,47 @@ static double random_amount(uint64_t *seed)
 
 static void add_random_code(struct profile *profile, uint64_t *seed)
 {
-    profile_module(profile, &(struct module){WORD, WORD, FLIP ? WORD : NULL, (uint16_t)BITS, 8, FLIP,
-                                             FLIP, FLIP, FLIP, FLIP, (int64_t)BITS});
+    profile_module(profile, &(struct module){WORD, WORD, FLIP ? WORD : NULL, (uint16_t)BITS, 8,
+                                             FLIP, FLIP, FLIP, FLIP, FLIP, (int64_t)BITS});
     const uint32_t index = profile_source(profile, WORD);
     struct source *source = &profile->sources.items[index];
     source->text = FLIP ? WORD : NULL;
     source->text_size = source->text != NULL ? strlen(source->text) : 0;
-    profile_function(profile,
-                     &(struct function){WORD, WORD, FLIP ? WORD : NULL, ANY(modules),
-                                        ANY_OR_NONE(sources), (uint32_t)BITS,
-                                        random_below(seed, 4), BITS, BITS});
+    profile_function(profile, &(struct function){WORD, WORD, FLIP ? WORD : NULL, ANY(modules),
+                                                 ANY_OR_NONE(sources), (uint32_t)BITS,
+                                                 random_below(seed, 4), BITS, BITS});
     profile_inlined_body(profile, &(struct inlined_body){WORD, ANY_OR_NONE(sources), (uint32_t)BITS,
                                                          ANY_OR_NONE(inlined_bodies)});
-    profile_location(profile, &(struct location){ANY(functions), ANY_OR_NONE(sources),
-                                                 (uint32_t)BITS, ANY_OR_NONE(inlined_bodies), BITS});
+    profile_location(profile,
+                     &(struct location){ANY(functions), ANY_OR_NONE(sources), (uint32_t)BITS,
+                                        ANY_OR_NONE(inlined_bodies), BITS});
     profile_node(profile, ANY_OR_NONE(nodes), ANY(locations));
 }
 
 static void add_random_work(struct profile *profile, uint64_t *seed)
 {
-    const uint32_t process = VECTOR_PUSH(
-        profile->processes, {WORD, WORD, ANY_OR_NONE(modules), (int32_t)BITS,
-                             (int32_t)random_index_or_none(seed, 4), (int32_t)BITS,
-                             random_below(seed, ENDED_ABRUPTLY + 1), BITS, BITS, BITS});
+    const uint32_t process =
+        VECTOR_PUSH(profile->processes, {WORD, WORD, ANY_OR_NONE(modules), (int32_t)BITS,
+                                         (int32_t)random_index_or_none(seed, 4), (int32_t)BITS,
+                                         random_below(seed, ENDED_ABRUPTLY + 1), BITS, BITS, BITS});
     const uint32_t thread = VECTOR_PUSH(profile->threads, {WORD, process, (int32_t)BITS});
     profile_owner(profile, &(struct owner){process, FLIP ? thread : NONE, FLIP ? WORD : NULL});
     const double amount = random_amount(seed);
-    profile_add_sample(profile, &(struct sample){ANY(nodes), ANY(owners), amount, amount / 4,
-                                                 random_count(seed)});
+    profile_add_sample(
+        profile, &(struct sample){ANY(nodes), ANY(owners), amount, amount / 4, random_count(seed)});
     profile_add_call(profile, &(struct call){ANY_OR_NONE(locations), ANY(functions), ANY(owners),
                                              FLIP, random_count(seed), BITS, (uint32_t)BITS});
     VECTOR_PUSH(profile->blocks, {ANY(locations), BITS});
-    struct timing timing = {ANY_OR_NONE(functions), ANY(functions),      ANY(owners),
-                            random_count(seed),     random_amount(seed), random_amount(seed),
-                            random_amount(seed),    random_amount(seed), random_amount(seed), {0}};
+    struct timing timing = {ANY_OR_NONE(functions),
+                            ANY(functions),
+                            ANY(owners),
+                            random_count(seed),
+                            random_amount(seed),
+                            random_amount(seed),
+                            random_amount(seed),
+                            random_amount(seed),
+                            random_amount(seed),
+                            {0}};
     timing.buckets[random_below(seed, TIMING_BUCKETS)] = timing.calls;
     timing.buckets[TIMING_BUCKETS - 1] = 1;
     profile_add_timing(profile, &timing);
@@ -149,26 +157,32 @@ static void assert_same_profile(const struct profile *a, const struct profile *b
     assert_memory_equal(&a->lost, &b->lost, sizeof a->lost);
     ASSERT_EACH(notes, same_text(*x, *y))
     ASSERT_EACH(modules, TEXT(path) && TEXT(name) && TEXT(build_id) && SAME(machine) &&
-                    SAME(pointer_size) && SAME(big_endian) && SAME(executable) && SAME(stripped) &&
-                    SAME(unavailable) && SAME(mixed_builds) && SAME(mtime))
+                             SAME(pointer_size) && SAME(big_endian) && SAME(executable) &&
+                             SAME(stripped) && SAME(unavailable) && SAME(mixed_builds) &&
+                             SAME(mtime))
     ASSERT_EACH(sources, TEXT(path) && TEXT(text) && SAME(text_size))
     ASSERT_EACH(functions, TEXT(name) && TEXT(symbol) && TEXT(unit) && SAME(module) &&
-                    SAME(source) && SAME(line) && SAME(flags) && SAME(address) && SAME(size))
+                               SAME(source) && SAME(line) && SAME(flags) && SAME(address) &&
+                               SAME(size))
     ASSERT_EACH(inlined_bodies, TEXT(name) && SAME(call_source) && SAME(call_line) && SAME(outer))
-    ASSERT_EACH(locations, SAME(function) && SAME(source) && SAME(line) && SAME(inlined) && SAME(address))
+    ASSERT_EACH(locations,
+                SAME(function) && SAME(source) && SAME(line) && SAME(inlined) && SAME(address))
     ASSERT_EACH(nodes, SAME(parent) && SAME(location))
     ASSERT_EACH(processes, TEXT(command) && TEXT(host) && SAME(executable) && SAME(pid) &&
-                    SAME(rank) && SAME(exit_status) && SAME(ended) && SAME(id) && SAME(run_id) && SAME(start_ns))
+                               SAME(rank) && SAME(exit_status) && SAME(ended) && SAME(id) &&
+                               SAME(run_id) && SAME(start_ns))
     ASSERT_EACH(threads, TEXT(name) && SAME(process) && SAME(tid))
     ASSERT_EACH(owners, SAME(process) && SAME(thread) && TEXT(phase))
-    ASSERT_EACH(samples, SAME(node) && SAME(owner) && SAME(amount) && SAME(waiting) && SAME(signals))
+    ASSERT_EACH(samples,
+                SAME(node) && SAME(owner) && SAME(amount) && SAME(waiting) && SAME(signals))
     ASSERT_EACH(calls, SAME(site) && SAME(callee) && SAME(owner) && SAME(uncounted) &&
-                    SAME(count) && SAME(process_start_ns) && SAME(order))
+                           SAME(count) && SAME(process_start_ns) && SAME(order))
     ASSERT_EACH(blocks, SAME(location) && SAME(count))
-    ASSERT_EACH(timings, SAME(caller) && SAME(callee) && SAME(owner) && SAME(calls) && SAME(total) &&
-                    SAME(outermost) && SAME(self) && SAME(min) && SAME(max) &&
-                    memcmp(x->buckets, y->buckets, sizeof x->buckets) == 0)
-    ASSERT_EACH(events, SAME(time_ns) && SAME(function) && SAME(owner) && SAME(depth) && SAME(entry))
+    ASSERT_EACH(timings, SAME(caller) && SAME(callee) && SAME(owner) && SAME(calls) &&
+                             SAME(total) && SAME(outermost) && SAME(self) && SAME(min) &&
+                             SAME(max) && memcmp(x->buckets, y->buckets, sizeof x->buckets) == 0)
+    ASSERT_EACH(events,
+                SAME(time_ns) && SAME(function) && SAME(owner) && SAME(depth) && SAME(entry))
 }
 
 static void write_then_read_gives_the_same(void **state)
@@ -278,7 +292,8 @@ static void assert_tables_refused(const char *tables, size_t size, const char *c
         &(struct file){.path = "crafted", .data = bytes, .size = ARCHIVE_HEADER_SIZE + packed},
         cause);
 }
-#define ASSERT_TABLES_REFUSED(tables, cause) assert_tables_refused(tables, sizeof(tables) - 1, cause)
+#define ASSERT_TABLES_REFUSED(tables, cause)                                                       \
+    assert_tables_refused(tables, sizeof(tables) - 1, cause)
 
 static void false_claims_are_refused(void **state)
 {

@@ -29,7 +29,8 @@ static void add_in(struct pair *pair, int side, const char *module, const char *
                    const char *name, uint64_t signals, uint64_t calls)
 {
     struct profile *profile = &pair->profiles[side];
-    const uint32_t root = profile_node(profile, NONE, made_up_function(profile, "/p", NULL, "main"));
+    const uint32_t root =
+        profile_node(profile, NONE, made_up_function(profile, "/p", NULL, "main"));
     const uint32_t location = made_up_function(profile, module, unit, name);
     made_up_samples(profile, pair->owners[side], root, location, signals);
     if (calls > 0)
