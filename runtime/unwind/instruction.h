@@ -10,9 +10,10 @@ enum instruction_flow {
     FLOW_NEXT,
     FLOW_CALL,
     FLOW_JUMP,
-    FLOW_BRANCH,  /* a conditional jump */
-    FLOW_RETURN,  /* or a jump through the GOT, which comes to the same */
-    FLOW_UNKNOWN, /* a trap, a computed jump, or an encoding that the decoder lacks */
+    FLOW_BRANCH,   /* a conditional jump */
+    FLOW_RETURN,   /* or a jump through the GOT, which comes to the same */
+    FLOW_COMPUTED, /* a switch or a tail call; its effects are those of the latter */
+    FLOW_UNKNOWN,  /* a trap, or an encoding that the decoder lacks */
 };
 
 /* In each, `base` is sp or fp. */

@@ -27,3 +27,8 @@ unwind_sources = \
 	runtime/unwind/unwind.c \
 	runtime/unwind/unwind.h
 runtime_sources += $(unwind_sources)
+
+check_PROGRAMS += tests/unit/test_unwind
+tests_unit_test_unwind_SOURCES = tests/unit/test_unwind.c $(unwind_sources)
+tests_unit_test_unwind_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/runtime/arch/$(ARCH)
+tests_unit_test_unwind_LDADD = -lcmocka

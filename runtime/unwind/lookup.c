@@ -75,7 +75,7 @@ static void make_rule_without_entry(struct memory *code, uintptr_t pc, bool inte
         make_signal_rule(rule);
     else if (!interrupted && !decode_follows_call(code, pc))
         rule_start(rule, RULE_NOT_CODE, REGISTER_SP, 0);
-    else if (!worth_reading || !rule_from_code(code, pc, rule))
+    else if (!worth_reading || !rule_from_code(code, pc, interrupted, rule))
         lookup_frame_pointer_rule(rule);
 }
 

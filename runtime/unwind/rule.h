@@ -91,7 +91,7 @@ bool rule_from_entry(struct memory *tables, const struct eh_entry *entry, uintpt
                      struct rule *rule);
 
 /* Follows the machine code from `pc` to a return, to see what it takes off the stack. */
-bool rule_from_code(struct memory *code, uintptr_t pc, struct rule *rule);
+bool rule_from_code(struct memory *code, uintptr_t pc, bool interrupted, struct rule *rule);
 
 /* Turns a frame's registers into its caller's, or fails and leaves them alone. */
 bool rule_apply(const struct rule *rule, struct memory *stack, struct memory *tables,

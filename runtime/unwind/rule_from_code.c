@@ -93,47 +93,63 @@ static bool is_frameless(const struct path *path)
     return path->sp.base == REGISTER_SP && path->sp.offset <= (int64_t)sizeof(uintptr_t);
 }
 
-/* `choices` has a bit for each forward branch, saying whether to take it. */
-static bool follow_path(struct memory *code, uintptr_t pc, uint32_t choices, struct rule *rule)
+struct route {
+    uintptr_t pc;
+    uint32_t choices; /* a bit for each forward branch, saying whether to take it */
+    bool after_call;  /* no jump has come since a call that may never return */
+    bool is_bold;     /* goes on past computed jumps */
+};
+
+static void advance(struct route *route, const struct instruction *instruction)
+{
+    bool taken = instruction->flow == FLOW_JUMP;
+    if (instruction->flow == FLOW_BRANCH && instruction->target > route->pc) {
+        taken = route->choices & 1;
+        route->choices = route->choices >> 1 | route->choices << 31;
+    }
+    if (taken)
+        route->pc = instruction->target;
+    if (instruction->flow != FLOW_NEXT)
+        route->after_call = instruction->flow == FLOW_CALL;
+}
+
+static bool follow_route(struct memory *code, struct route route, struct rule *rule)
 {
     struct path path;
     path.sp = (struct position){0, REGISTER_SP};
     path.fp = (struct position){0, REGISTER_FP};
     path.stored = path.loaded = 0;
-    bool just_called = decode_follows_call(code, pc);
-    bool calls = just_called; /* with the stack as it is at the start */
+    bool calls = route.after_call; /* with the stack as it is at the start */
 
     for (unsigned length = 0; length < PATH_LENGTH_MAX; length++) {
         struct instruction instruction;
-        pc = decode_instruction(code, pc, &instruction);
-        if (instruction.flow == FLOW_UNKNOWN || (just_called && starts_frame(&instruction)))
+        route.pc = decode_instruction(code, route.pc, &instruction);
+        if (instruction.flow == FLOW_UNKNOWN ||
+            (instruction.flow == FLOW_COMPUTED && !route.is_bold) ||
+            (route.after_call && starts_frame(&instruction)))
             return false;
+        /* Once the frame is gone, a computed jump is a tail call. Before, a case follows it. */
+        if (instruction.flow == FLOW_COMPUTED && path.sp.base == REGISTER_SP && path.sp.offset <= 0)
+            continue;
         for (unsigned i = 0; i < instruction.effect_count; i++)
             follow_effect(&path, &instruction.effects[i]);
-        if (instruction.flow == FLOW_RETURN)
+        if (instruction.flow == FLOW_RETURN || instruction.flow == FLOW_COMPUTED)
             return !(calls && is_frameless(&path)) && rule_from_path(&path, rule);
         calls |=
             instruction.flow == FLOW_CALL && path.sp.base == REGISTER_SP && path.sp.offset == 0;
-        if (instruction.flow != FLOW_NEXT)
-            just_called = instruction.flow == FLOW_CALL;
-
-        bool taken = instruction.flow == FLOW_JUMP;
-        if (instruction.flow == FLOW_BRANCH && instruction.target > pc) {
-            taken = choices & 1;
-            choices = choices >> 1 | choices << 31;
-        }
-        if (taken)
-            pc = instruction.target;
+        advance(&route, &instruction);
     }
     return false;
 }
 
-bool rule_from_code(struct memory *code, uintptr_t pc, struct rule *rule)
+bool rule_from_code(struct memory *code, uintptr_t pc, bool interrupted, struct rule *rule)
 {
     /* One path may loop for ever or end in a trap, so try a few that differ. */
     static const uint32_t choices[PATHS_MAX] = {0, UINT32_MAX, 0x9e3779b9, 0x61c88646};
-    for (unsigned i = 0; i < PATHS_MAX; i++)
-        if (follow_path(code, pc, choices[i], rule))
+    for (unsigned i = 0; i < 2 * PATHS_MAX; i++) {
+        const struct route route = {pc, choices[i % PATHS_MAX], !interrupted, i >= PATHS_MAX};
+        if (follow_route(code, route, rule))
             return true;
+    }
     return false;
 }

@@ -99,7 +99,7 @@ static inline enum instruction_flow a64_describe_stub(struct memory *code, uintp
             instruction_add(instruction, EFFECT_SET, REGISTER_SP, REGISTER_SP, 16);
         return FLOW_RETURN;
     }
-    return FLOW_UNKNOWN;
+    return FLOW_COMPUTED;
 }
 
 static inline enum instruction_flow a64_describe(struct memory *code, uintptr_t pc, uint32_t word,
@@ -120,8 +120,10 @@ static inline enum instruction_flow a64_describe(struct memory *code, uintptr_t 
         return FLOW_RETURN;
     if (word == A64_BR_X16 || word == A64_BR_X17)
         return a64_describe_stub(code, pc, instruction);
+    if ((word & 0xfffffc1f) == 0xd61f0000) /* br */
+        return FLOW_COMPUTED;
     if ((word & 0xfe000000) == 0xd6000000 || (word & 0xffe00000) == 0xd4200000 || word <= 0xffff)
-        return FLOW_UNKNOWN; /* br, brk, udf */
+        return FLOW_UNKNOWN; /* other branches, brk, udf */
     a64_describe_data(word, instruction);
     return FLOW_NEXT;
 }

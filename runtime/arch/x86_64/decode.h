@@ -195,14 +195,12 @@ static inline enum instruction_flow x86_describe_indirect(struct memory *code, u
     case 2:
         return FLOW_CALL;
     case 4: {
-        if (fields->base != X86_RIP)
-            return FLOW_UNKNOWN;
         /* The head of a PLT leaves two words on the stack for the dynamic linker to remove. */
         struct cursor before = cursor_open(code, pc - 6, 2);
-        if (pc % 16 == 6 && cursor_unsigned(&before, 2) == 0x35ff)
+        if (fields->base == X86_RIP && pc % 16 == 6 && cursor_unsigned(&before, 2) == 0x35ff)
             x86_move_sp(instruction, 16);
         x86_pop(instruction, REGISTER_PC);
-        return FLOW_RETURN;
+        return fields->base == X86_RIP ? FLOW_RETURN : FLOW_COMPUTED;
     }
     case 6:
         x86_move_sp(instruction, -8);
