@@ -1,0 +1,150 @@
+# libarcprof: one core, with either the wrappers (libarcprof.so.1) or none (libarcprof.a).
+
+runtime_sources += \
+	runtime/base/arena.c \
+	runtime/base/arena.h \
+	runtime/base/lock.h \
+	runtime/base/strings.c \
+	runtime/base/system.c \
+	runtime/base/system.h \
+	runtime/base/table.c \
+	runtime/base/table.h \
+	runtime/base/table_layout.h \
+	runtime/base/text.c \
+	runtime/base/text.h \
+	runtime/base/warning.c \
+	runtime/base/warning.h \
+	runtime/count/arcs.c \
+	runtime/count/arcs.h \
+	runtime/count/ledger.c \
+	runtime/count/ledger.h \
+	runtime/count/patch.h \
+	runtime/count/shadow.c \
+	runtime/count/shadow.h \
+	runtime/format.h \
+	runtime/host/gmon_entries.c \
+	runtime/host/linkage.h \
+	runtime/host/sigprof.c \
+	runtime/host/sigprof.h \
+	runtime/process.c \
+	runtime/process.h \
+	runtime/record/file.c \
+	runtime/record/file.h \
+	runtime/record/gmon.c \
+	runtime/record/gmon.h \
+	runtime/record/gmon_data.c \
+	runtime/record/gmon_data.h \
+	runtime/record/identity.c \
+	runtime/record/identity.h \
+	runtime/record/image.c \
+	runtime/record/image.h \
+	runtime/record/job.c \
+	runtime/record/job.h \
+	runtime/record/log.c \
+	runtime/record/log.h \
+	runtime/record/modules.c \
+	runtime/record/modules.h \
+	runtime/record/recording.c \
+	runtime/record/recording.h \
+	runtime/record/run.c \
+	runtime/record/run.h \
+	runtime/record/storage.c \
+	runtime/record/storage.h \
+	runtime/region.c \
+	runtime/region.h \
+	runtime/sample/sampler.c \
+	runtime/sample/sampler.h \
+	runtime/sample/timer.c \
+	runtime/sample/timer.h \
+	runtime/sample/tree.c \
+	runtime/sample/tree.h \
+	runtime/settings.c \
+	runtime/settings.h \
+	runtime/start.c \
+	runtime/start.h \
+	runtime/thread.c \
+	runtime/thread.h \
+	runtime/thread_layout.h
+
+wrapper_sources = \
+	runtime/host/next.c \
+	runtime/host/next.h \
+	runtime/host/shared.c \
+	runtime/host/wrap_actions.c \
+	runtime/host/wrap_masks.c \
+	runtime/host/wrap_privileges.c \
+	runtime/host/wrap_processes.c \
+	runtime/host/wrap_threads.c \
+	runtime/host/wrap_unloading.c
+
+# The hooks call C without saving vector registers, so it must use none.
+runtime_cflags = $(AM_CFLAGS) -fvisibility=hidden -mgeneral-regs-only
+runtime_cppflags = -I$(srcdir)/runtime -I$(srcdir)/runtime/arch/$(ARCH)
+arch_flags =
+
+if ARCH_X86_64
+# Without the mark, linking us would switch control-flow protection off for the whole program.
+arch_flags += -fcf-protection
+runtime_sources += \
+	runtime/arch/x86_64/arch.c \
+	runtime/arch/x86_64/arch.h \
+	runtime/arch/x86_64/hooks.S \
+	runtime/arch/x86_64/hooks.h \
+	runtime/arch/x86_64/patch/instructions.c \
+	runtime/arch/x86_64/patch/instructions.h \
+	runtime/arch/x86_64/patch/patch.c \
+	runtime/arch/x86_64/patch/rewrite.c \
+	runtime/arch/x86_64/patch/rewrite.h \
+	runtime/arch/x86_64/patch/stub_memory.c \
+	runtime/arch/x86_64/patch/stub_memory.h \
+	runtime/arch/x86_64/patch/stubs.c \
+	runtime/arch/x86_64/patch/stubs.h \
+	runtime/arch/x86_64/stack.S
+endif
+
+noinst_LTLIBRARIES += runtime/libcore.la
+runtime_libcore_la_SOURCES = $(runtime_sources)
+runtime_libcore_la_CPPFLAGS = $(runtime_cppflags)
+runtime_libcore_la_CFLAGS = $(runtime_cflags) $(arch_flags)
+runtime_libcore_la_CCASFLAGS = $(arch_flags)
+
+# -z now: lazy binding must never run in a hook. -Bsymbolic: our wrappers call each other.
+lib_LTLIBRARIES += runtime/libarcprof.la
+runtime_libarcprof_la_SOURCES = $(wrapper_sources)
+runtime_libarcprof_la_CPPFLAGS = $(runtime_cppflags)
+runtime_libarcprof_la_CFLAGS = $(runtime_cflags) $(arch_flags)
+runtime_libarcprof_la_LIBADD = runtime/libcore.la
+runtime_libarcprof_la_LDFLAGS = -version-info 1:0:0 -no-undefined \
+	-Wl,-z,now -Wl,-z,relro -Wl,-z,nodelete -Wl,-Bsymbolic-functions \
+	-Wl,-z,start-stop-visibility=hidden
+
+include_HEADERS += runtime/arcprof.h
+
+compile_runtime = $(CC) $(DEFS) $(runtime_cppflags) $(CPPFLAGS) $(runtime_cflags) $(arch_flags) \
+	$(CFLAGS)
+
+# One object, so that a static link takes all of it or nothing, with our inner names made local.
+runtime/libarcprof.a: runtime/libcore.la runtime/host/archive.c runtime/host/archive.ld
+	$(AM_V_GEN)$(compile_runtime) -c $(srcdir)/runtime/host/archive.c -o runtime/archive.o
+	$(AM_V_at)$(CC) -r -nostdlib -Wl,-T,$(srcdir)/runtime/host/archive.ld -Wl,--build-id=none \
+	    runtime/archive.o -Wl,--whole-archive runtime/.libs/libcore.a -Wl,--no-whole-archive \
+	    -o runtime/arcprof.o
+	$(AM_V_at)$(OBJCOPY) --localize-hidden runtime/arcprof.o
+	$(AM_V_at)rm -f $@ && $(AR) $(ARFLAGS) $@ runtime/arcprof.o && $(RANLIB) $@
+
+runtime/libarcprof-anchor.o: runtime/host/anchor.c
+	$(AM_V_GEN)$(MKDIR_P) runtime && $(compile_runtime) -g0 -c $(srcdir)/runtime/host/anchor.c -o $@
+
+runtimelibdir = $(libdir)
+runtimelib_DATA = runtime/libarcprof.a runtime/libarcprof-anchor.o
+CLEANFILES += $(runtimelib_DATA) runtime/archive.o runtime/arcprof.o
+EXTRA_DIST += runtime/host/anchor.c runtime/host/archive.c runtime/host/archive.ld
+
+# libarcprof.so becomes a linker script: see anchor.c. The .la file would lead libtool past it.
+install-exec-hook:
+	cd '$(DESTDIR)$(libdir)' && rm -f libarcprof.so libarcprof.la && \
+	    printf '/* GNU ld script */\nINPUT(libarcprof-anchor.o libarcprof.so.1)\n' >libarcprof.so && \
+	    chmod 644 libarcprof.so
+
+uninstall-local:
+	rm -f '$(DESTDIR)$(libdir)/libarcprof.so' '$(DESTDIR)$(libdir)'/libarcprof.so.1*

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* Recognises the few x86-64 instruction sequences that rewriting depends on. Anything else is
+ * refused, and the call stays as it is. Context: signal, for all. */
+#ifndef ARCPROF_ARCH_INSTRUCTIONS_H
+#define ARCPROF_ARCH_INSTRUCTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { OPCODE_CALL = 0xe8, OPCODE_JUMP = 0xe9, BRANCH_SIZE = 5, PROLOGUE_LIMIT = 160 };
+
+/* A function's call of one of our -pg hooks. */
+struct hook_call {
+    uintptr_t start; /* of the opcode, after any prefix that the linker padded it with */
+    uintptr_t end;   /* the return address */
+    bool fentry;
+};
+
+/* False unless the instruction that ends at `end` calls one of our hooks. */
+bool decode_hook_call(uintptr_t end, struct hook_call *call);
+
+/* The target of the direct call that returns to `site`, or 0. The bytes before a return address
+ * can look like a call and not be one, so the caller must check the target. */
+uintptr_t decode_direct_call(uintptr_t site);
+
+/* Where a PLT entry leads at present; any other address is returned as it is. */
+uintptr_t decode_through_plt(uintptr_t address);
+
+/* The length of the instruction, if it has the same effect at any address and never branches; else
+ * 0. At least 16 bytes must be readable. */
+size_t decode_movable_length(const uint8_t *code);
+
+/* Copies the code from `entry` up to the hook's call, if all of it is movable. */
+bool decode_prologue(uintptr_t entry, const struct hook_call *call, uint8_t code[PROLOGUE_LIMIT],
+                     size_t *size);
+
+#endif

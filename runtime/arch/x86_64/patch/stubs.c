@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: MIT */
+/* Generates the two kinds of stub. Context: signal, for all. */
+#include "stubs.h"
+
+#include <string.h>
+
+#include "hooks.h"
+#include "start.h"
+#include "thread.h"
+
+/* A link takes at most 70 bytes, and the rest of a chain 60. */
+_Static_assert(CHAIN_LINKS * 70 + 60 <= STUB_SIZE_LIMIT, "the longest chain must fit");
+
+struct code {
+    uintptr_t address;
+    size_t size;
+    uint8_t bytes[STUB_SIZE_LIMIT];
+};
+
+static void emit(struct code *code, const void *bytes, size_t size)
+{
+    memcpy(code->bytes + code->size, bytes, size);
+    code->size += size;
+}
+
+#define EMIT(code, ...)                                                                            \
+    emit(code, (const uint8_t[]){__VA_ARGS__}, sizeof(const uint8_t[]){__VA_ARGS__})
+
+static void emit_number(struct code *code, uint64_t number, size_t size)
+{
+    emit(code, &number, size);
+}
+
+/* A 32-bit displacement, for aim() to fill in. Returns where it ends. */
+static size_t emit_forward(struct code *code)
+{
+    emit_number(code, 0, 4);
+    return code->size;
+}
+
+static void aim(struct code *code, size_t from, size_t to)
+{
+    const uint32_t distance = (uint32_t)(to - from);
+    memcpy(code->bytes + from - sizeof distance, &distance, sizeof distance);
+}
+
+static void arrive(struct code *code, size_t from)
+{
+    aim(code, from, code->size);
+}
+
+static void emit_jump(struct code *code, uintptr_t target)
+{
+    const intptr_t distance = (intptr_t)(target - (code->address + code->size + BRANCH_SIZE));
+    if (distance == (int32_t)distance) {
+        EMIT(code, OPCODE_JUMP);
+        emit_number(code, (uint64_t)distance, 4);
+    } else {
+        EMIT(code, 0xff, 0x25, 0, 0, 0, 0); /* jmp *0(%rip) */
+        emit_number(code, target, 8);
+    }
+}
+
+/* Below the stack pointer, and below the return address of a call from here. */
+static void emit_save_scratch(struct code *code)
+{
+    EMIT(code, 0x4c, 0x89, 0x5c, 0x24, 0xf0); /* mov %r11, -16(%rsp) */
+}
+
+static void emit_restore_scratch(struct code *code)
+{
+    EMIT(code, 0x4c, 0x8b, 0x5c, 0x24, 0xf0); /* mov -16(%rsp), %r11 */
+}
+
+/* Returns the branch that is taken, with nothing counted, if the thread has no counter. */
+static size_t emit_count(struct code *code, uint32_t counter)
+{
+    EMIT(code, 0x64, 0x4c, 0x8b, 0x1c, 0x25); /* mov %fs:thread_current, %r11 */
+    emit_number(code, (uint64_t)hook_tls_offset, 4);
+    EMIT(code, 0x4d, 0x8b, 0x9b); /* mov counter(%r11), %r11 */
+    emit_number(code, offsetof(struct thread, stub_counters) + counter * sizeof(uint64_t *), 4);
+    EMIT(code, 0x4d, 0x85, 0xdb, 0x0f, 0x84); /* test %r11, %r11; jz */
+    const size_t no_counter = emit_forward(code);
+    EMIT(code, 0x49, 0xff, 0x03); /* incq (%r11) */
+    emit_restore_scratch(code);
+    return no_counter;
+}
+
+bool stub_write_direct(const struct stub_place *place, uintptr_t entry,
+                       const struct hook_call *hook, const uint8_t *prologue, size_t prologue_size)
+{
+    struct code code = {.address = place->address};
+    struct stub_origin origin = {.start = place->address, .before = entry, .after = hook->end};
+    emit_save_scratch(&code);
+    const size_t no_counter = emit_count(&code, place->counter);
+    origin.copy_start = (uint16_t)code.size;
+    emit(&code, prologue, prologue_size);
+    origin.copy_end = (uint16_t)code.size;
+    emit_jump(&code, hook->end);
+
+    arrive(&code, no_counter);
+    emit_restore_scratch(&code);
+    emit_jump(&code, entry);
+    return stub_memory_commit(place, code.bytes, code.size, &origin);
+}
+
+/* Returns the displacement that is to lead to the site's address. */
+static size_t emit_compare_site(struct code *code)
+{
+    EMIT(code, 0x4c, 0x3b, 0x1d); /* cmp site(%rip), %r11 */
+    return emit_forward(code);
+}
+
+static void emit_hook_call(struct code *code, const struct hook_call *hook)
+{
+    EMIT(code, 0x49, 0xbb); /* movabs $callee, %r11 */
+    emit_number(code, hook->end, 8);
+    EMIT(code, 0xff, 0x15); /* call *hook(%rip) */
+    const size_t hook_address = emit_forward(code);
+    emit_jump(code, hook->end);
+    arrive(code, hook_address);
+    emit_number(code, (uintptr_t)(hook->fentry ? fentry_from_stub : mcount_from_stub), 8);
+}
+
+/* The first site falls through to its count; the others are one taken branch further away. */
+bool stub_write_chain(const struct stub_place *place, const struct chain *chain)
+{
+    struct code code = {.address = place->address};
+    size_t site[CHAIN_LINKS], found[CHAIN_LINKS], no_counter[CHAIN_LINKS];
+    emit_save_scratch(&code);
+    if (chain->hook.fentry)
+        EMIT(&code, 0x4c, 0x8b, 0x1c, 0x24); /* mov (%rsp), %r11 */
+    else
+        EMIT(&code, 0x4c, 0x8b, 0x5d, 0x08); /* mov 8(%rbp), %r11 */
+    site[0] = emit_compare_site(&code);
+    EMIT(&code, 0x0f, 0x85); /* jne */
+    const size_t others = emit_forward(&code);
+    no_counter[0] = emit_count(&code, chain->counters[0]);
+    emit_jump(&code, chain->hook.end);
+
+    arrive(&code, others);
+    for (uint32_t i = 1; i < chain->length; i++) {
+        site[i] = emit_compare_site(&code);
+        EMIT(&code, 0x0f, 0x84); /* je */
+        found[i] = emit_forward(&code);
+    }
+    const size_t hook_call = code.size;
+    emit_hook_call(&code, &chain->hook);
+
+    for (uint32_t i = 1; i < chain->length; i++) {
+        arrive(&code, found[i]);
+        no_counter[i] = emit_count(&code, chain->counters[i]);
+        emit_jump(&code, chain->hook.end);
+    }
+    for (uint32_t i = 0; i < chain->length; i++) {
+        aim(&code, no_counter[i], hook_call);
+        arrive(&code, site[i]);
+        emit_number(&code, chain->sites[i], 8);
+    }
+    const struct stub_origin origin = {
+        .start = place->address, .before = chain->hook.end, .after = chain->hook.end};
+    return stub_memory_commit(place, code.bytes, code.size, &origin);
+}

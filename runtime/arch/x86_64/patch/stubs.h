@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* Generates the two kinds of stub. Both keep every register but the flags, leave the stack pointer
+ * alone while they count, and fall back on the hook where the thread has no counter for them.
+ * Context: signal, for all. */
+#ifndef ARCPROF_ARCH_STUBS_H
+#define ARCPROF_ARCH_STUBS_H
+
+#include "instructions.h"
+#include "stub_memory.h"
+
+enum { CHAIN_LINKS = 16 };
+
+/* The callers that one function counts in place of its hook call, hottest first. */
+struct chain {
+    struct hook_call hook;
+    uint32_t length;
+    uint32_t counters[CHAIN_LINKS];
+    uintptr_t sites[CHAIN_LINKS];
+};
+
+/* For a direct call to point at: counts, repeats the prologue, and jumps past the hook call. */
+bool stub_write_direct(const struct stub_place *place, uintptr_t entry,
+                       const struct hook_call *hook, const uint8_t *prologue, size_t prologue_size);
+
+/* For the hook call to jump to: finds the return address among the sites, counts, and jumps back.
+ */
+bool stub_write_chain(const struct stub_place *place, const struct chain *chain);
+
+#endif

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+/* One thread's private memory. Context: signal, for all. */
+#include "base/arena.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+enum { ALIGNMENT = 64, FIRST_TABLE_CAPACITY = 64 };
+
+struct arena_block {
+    struct arena_block *next;
+    size_t size;
+};
+
+void *arena_allocate(struct arena *arena, size_t size)
+{
+    size = round_up(size, ALIGNMENT);
+    if (size <= sizeof arena->first - arena->used) {
+        arena->used += size;
+        return arena->first + arena->used - size;
+    }
+    struct arena_block *const block = system_map(ALIGNMENT + size);
+    if (block == NULL)
+        return NULL;
+    /* A forked child has no use for it, and fork need not copy its page tables. */
+    SYSTEM(madvise, block, ALIGNMENT + size, MADV_WIPEONFORK);
+    *block = (struct arena_block){.next = arena->blocks, .size = ALIGNMENT + size};
+    arena->blocks = block;
+    return (char *)block + ALIGNMENT;
+}
+
+struct table *arena_table(struct arena *arena, size_t capacity)
+{
+    return table_create(arena_allocate(arena, table_size(capacity)), capacity);
+}
+
+struct table *arena_table_with_room(struct arena *arena, struct table *table)
+{
+    if (table == NULL)
+        return arena_table(arena, FIRST_TABLE_CAPACITY);
+    if (!table_is_full(table))
+        return table;
+    struct table *const larger = arena_table(arena, 2 * table_capacity(table));
+    if (larger != NULL)
+        table_copy(larger, table);
+    return larger;
+}
+
+void arena_empty(struct arena *arena)
+{
+    while (arena->blocks != NULL) {
+        struct arena_block *const block = arena->blocks;
+        arena->blocks = block->next;
+        system_unmap(block, block->size);
+    }
+    memset(arena->first, 0, arena->used);
+    arena->used = 0;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* One thread's private memory, handed out in pieces and given back all at once. */
+#ifndef ARCPROF_BASE_ARENA_H
+#define ARCPROF_BASE_ARENA_H
+
+#include "base/table.h"
+
+/* All zeros is an empty arena. */
+struct arena {
+    size_t used;
+    struct arena_block *blocks;
+    _Alignas(64) char first[64 * KB]; /* enough for most threads, which then need no mmap */
+};
+
+/* Zeroed memory, or NULL. Context: signal. */
+void *arena_allocate(struct arena *arena, size_t size);
+
+/* An empty table, or NULL. Context: signal. */
+struct table *arena_table(struct arena *arena, size_t capacity);
+
+/* `table` if it has room, else a larger copy; a new table for NULL. The old one stays readable,
+ * for a hook that was interrupted in it. NULL if there is no memory. Context: signal. */
+struct table *arena_table_with_room(struct arena *arena, struct table *table);
+
+/* Context: signal. */
+void arena_empty(struct arena *arena);
+
+#endif

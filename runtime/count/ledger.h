@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* A ledger is what one thread did in one phase. Pausing is a phase that is not recorded. */
+#ifndef ARCPROF_COUNT_LEDGER_H
+#define ARCPROF_COUNT_LEDGER_H
+
+#include "thread.h"
+
+struct ledger {
+    struct ledger *next;
+    uint32_t phase;
+    uint32_t id;         /* in the recording; 0 for the paused ledger */
+    struct table *cache; /* addresses to counters; may forget */
+    struct table *index; /* places to counters, which outlast the addresses */
+    uint64_t discarded;  /* the counter of every arc in the paused ledger */
+};
+
+/* The thread's ledger for the current phase, which the hooks use from now on. NULL if it has none
+ * yet. Context: hook. */
+struct ledger *ledger_enter(struct thread *thread);
+
+/* The same, made if need be. NULL if there is no memory. Context: signal. */
+struct ledger *ledger_open(struct thread *thread);
+
+/* Sends every thread's hooks and stubs back to C, to find their counters again. Context: signal. */
+void ledgers_leave(void);
+
+/* Rises with each ledgers_leave. Context: hook. */
+uint64_t ledgers_epoch(void);
+
+/* Forgets those of a finished thread. Context: signal. */
+void ledgers_empty(struct thread *thread);
+
+/* Copies the current thread's name to the recording. Context: signal. */
+void ledger_refresh_name(const struct thread *thread);
+
+#endif

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/* The second tier of counting: a hot arc gets a stub that counts it and skips the hook. Each
+ * processor's directory implements this, or declines to. */
+#ifndef ARCPROF_COUNT_PATCH_H
+#define ARCPROF_COUNT_PATCH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "unwind/unwind.h"
+
+enum { STUB_LIMIT = 1 << 16, STUB_UNTRIED, STUB_IMPOSSIBLE };
+
+/* The index of the arc's stub in thread.stub_counters, or one of the two values above. `callee` is
+ * the hook's return address, and `site` the callee's. Context: hook. */
+uint32_t patch_find(uintptr_t callee, uintptr_t site);
+
+/* Tries to give the arc a stub. Context: signal. */
+void patch_arc(uintptr_t callee, uintptr_t site);
+
+/* Forgets the arcs with an end in a module that is closing. Their stubs go on working, through
+ * the hook. Context: signal. */
+void patch_forget_range(uintptr_t start, uintptr_t end);
+
+/* Frees the stubs of a module that is gone. Context: signal. */
+void patch_release(uintptr_t start, uintptr_t end);
+
+/* Whether `pc` is in the counting part of a stub. Context: signal. */
+bool patch_is_counting(uintptr_t pc);
+
+/* For unwind_request.redirect. Context: signal. */
+bool patch_redirect(struct unwind_regs *regs);
+
+#endif

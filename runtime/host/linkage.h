@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* What differs between libarcprof.so (shared.c) and libarcprof.a (archive.c). */
+#ifndef ARCPROF_HOST_LINKAGE_H
+#define ARCPROF_HOST_LINKAGE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Whose hooks the program's calls reach. */
+enum linkage_rank {
+    LINKAGE_FIRST,
+    LINKAGE_BEHIND_LIBC,
+    LINKAGE_BEHIND_ARCHIVE, /* the executable has its own copy of us */
+};
+
+/* Context: normal. */
+enum linkage_rank linkage_prepare(void);
+
+/* Arranges for finish() to run after all destructors. Context: normal. */
+void linkage_call_at_exit(void);
+
+/* Whether TLS and libc may be used. Context: hook, even before relocation. */
+bool linkage_libc_is_ready(void);
+
+/* Tells that they may, from a caller that knows. Context: normal. */
+void linkage_libc_is_up(void);
+
+/* Context: hook. */
+bool linkage_has_wrappers(void);
+bool linkage_is_own_code(uintptr_t pc);
+
+#endif

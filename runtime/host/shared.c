@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: MIT */
+/* The start and end of libarcprof.so. */
+#include <dlfcn.h>
+#include <link.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include "host/linkage.h"
+#include "host/next.h"
+#include "start.h"
+
+#define HIDDEN __attribute__((visibility("hidden")))
+
+extern HIDDEN const char __ehdr_start[], __etext[];
+
+/* What the object in the linker script refers to, so that --as-needed keeps us. */
+EXPORT const char arcprof_anchor;
+
+/* Null until we are relocated. It stays null in libc until libc's own constructor, which runs after
+ * all relocation and before the constructor of anything that uses libc. */
+static char **const *volatile const environment = &__environ;
+static bool told_libc_is_up;
+
+bool linkage_libc_is_ready(void)
+{
+    return told_libc_is_up || (environment != NULL && *environment != NULL);
+}
+
+void linkage_libc_is_up(void)
+{
+    told_libc_is_up = true;
+}
+
+bool linkage_has_wrappers(void)
+{
+    return true;
+}
+
+bool linkage_is_own_code(uintptr_t pc)
+{
+    return pc >= (uintptr_t)__ehdr_start && pc < (uintptr_t)__etext;
+}
+
+/* Context: normal. */
+static const void *module_of(const void *address)
+{
+    struct dl_find_object found;
+    return _dl_find_object((void *)address, &found) == 0 ? found.dlfo_link_map : NULL;
+}
+
+enum linkage_rank linkage_prepare(void)
+{
+    next_find_all();
+    /* Nothing but a profiler's runtime defines this one. */
+    const void *const first = dlsym(RTLD_DEFAULT, "__monstartup");
+    if (first == NULL || linkage_is_own_code((uintptr_t)first))
+        return LINKAGE_FIRST;
+    const bool in_executable = module_of(first) == module_of((void *)getauxval(AT_ENTRY));
+    return in_executable ? LINKAGE_BEHIND_ARCHIVE : LINKAGE_BEHIND_LIBC;
+}
+
+/* Context: normal. */
+static void on_program_exit(int status, void *unused)
+{
+    (void)unused;
+    finish(status);
+}
+
+/* Registered from a library's constructor, so ahead of the handler that runs all destructors. */
+void linkage_call_at_exit(void)
+{
+    on_exit(on_program_exit, NULL);
+}
+
+/* Context: normal. */
+__attribute__((constructor)) static void on_load(void)
+{
+    linkage_libc_is_up();
+    start_completely();
+}

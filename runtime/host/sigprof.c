@@ -1,0 +1,220 @@
+/* SPDX-License-Identifier: MIT */
+/* SIGPROF stays ours and unblocked. */
+#include "host/sigprof.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+#include "process.h"
+#include "sample/sampler.h"
+#include "thread.h"
+
+enum { HANDLER_STACK_USE = 512 };
+enum { EXPOSED_MASK = 1, EXPOSED_IGNORING = 2 };
+
+/* libc's own, whoever wraps sigaction. */
+int __sigaction(int signal, const struct sigaction *action, struct sigaction *before);
+
+THREAD_LOCAL struct sigprof_view sigprof_view;
+
+static bool installed;
+static size_t signal_frame_size;
+
+/* A handler reads the newest while a later one is being written. */
+static struct sigaction actions[8];
+static uint32_t newest_action, actions_begun;
+
+/* Context: hook. */
+static const struct sigaction *program_action(void)
+{
+    return &actions[LOAD(newest_action)];
+}
+
+void sigprof_exchange_action(const struct sigaction *action, struct sigaction *before)
+{
+    const struct sigaction old = *program_action();
+    if (action != NULL) {
+        const uint32_t slot = (FETCH_ADD(actions_begun, 1) + 1) % LENGTH_OF(actions);
+        actions[slot] = *action;
+        STORE(newest_action, slot);
+    }
+    if (before != NULL)
+        *before = old;
+}
+
+/* Context: the handler. */
+static void send_again(const siginfo_t *info)
+{
+    /* The kernel lets a thread forge any sender, as long as it names itself as the target. */
+    const long tid = SYSTEM(gettid);
+    if (info->si_code == SI_TKILL)
+        SYSTEM(rt_tgsigqueueinfo, SYSTEM(getpid), tid, SIGPROF, info);
+    else if (SYSTEM(rt_sigqueueinfo, tid, SIGPROF, info) < 0)
+        SYSTEM(kill, SYSTEM(getpid), SIGPROF);
+}
+
+/* The program has it blocked, so it must stay pending or go to another thread. That takes a real
+ * block, during which this thread cannot be sampled. Context: the handler. */
+static void hold(const siginfo_t *info, ucontext_t *context)
+{
+    *bits_of(&context->uc_sigmask) |= SIGPROF_BIT;
+    if (thread_current->timer.running && !process_is_borrowed()) {
+        timer_stop(&thread_current->timer);
+        recording_count_loss(FORMAT_LOST_TIMERS, !sigprof_view.ever_held);
+        sigprof_view.ever_held = true;
+    }
+    sigprof_view.holding = true;
+    send_again(info);
+}
+
+/* Context: the handler. */
+static void set_real_disposition(sighandler_t disposition)
+{
+    __sigaction(SIGPROF, &(struct sigaction){.sa_handler = disposition}, NULL);
+}
+
+/* Context: the handler, which here becomes the program's. */
+static NOINLINE void pass_on(siginfo_t *info, ucontext_t *context)
+{
+    /* Where the mask to return to blocks it, a call such as ppoll has unblocked it for now. */
+    if (sigprof_view.blocked && !has_sigprof(&context->uc_sigmask)) {
+        hold(info, context);
+        return;
+    }
+    const struct sigaction action = *program_action();
+    if (action.sa_handler == SIG_IGN)
+        return;
+    if (action.sa_handler == SIG_DFL) {
+        set_real_disposition(SIG_DFL);
+        SYSTEM(tgkill, SYSTEM(getpid), SYSTEM(gettid), SIGPROF);
+        system_change_mask(SIG_UNBLOCK, SIGPROF_BIT);
+        return;
+    }
+    if (action.sa_flags & SA_RESETHAND)
+        sigprof_exchange_action(&(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    system_change_mask(SIG_SETMASK, *bits_of(&context->uc_sigmask) | action.sa_mask.__val[0] |
+                                        (action.sa_flags & SA_NODEFER ? 0 : SIGPROF_BIT));
+    if (action.sa_flags & SA_SIGINFO)
+        action.sa_sigaction(SIGPROF, info, context);
+    else
+        action.sa_handler(SIGPROF);
+}
+
+/* Context: the handler, with all signals blocked. */
+static void on_sigprof(int signal, siginfo_t *info, void *context)
+{
+    (void)signal;
+    if (timer_sent(info))
+        sampler_take(info, context);
+    else
+        pass_on(info, context);
+}
+
+/* Context: hook. */
+static bool install_handler(struct sigaction *before)
+{
+    struct sigaction ours = {.sa_sigaction = on_sigprof,
+                             .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+    memset(&ours.sa_mask, 0xff, sizeof ours.sa_mask);
+    return __sigaction(SIGPROF, &ours, before) == 0;
+}
+
+bool sigprof_fits_on(const stack_t *stack)
+{
+    return !(stack->ss_flags & SS_DISABLE) &&
+           stack->ss_size >= signal_frame_size + HANDLER_STACK_USE;
+}
+
+/* Context: hook. */
+static void prepare_thread(signal_bits *mask)
+{
+    stack_t now = {.ss_flags = SS_DISABLE};
+    SYSTEM(sigaltstack, NULL, &now);
+    if (!sigprof_fits_on(&now)) {
+        const stack_t ours = thread_signal_stack();
+        if (SYSTEM(sigaltstack, &ours, NULL) == 0 && !(now.ss_flags & SS_DISABLE))
+            sigprof_view.hidden_stack = now;
+    }
+    /* A forked child has neither its parent's pending signals nor its vfork children. */
+    sigprof_view.holding = false;
+    sigprof_view.blocked |= (*mask & SIGPROF_BIT) != 0;
+    *mask &= ~SIGPROF_BIT;
+}
+
+void sigprof_install(void)
+{
+    /* Kernels that do not state the size have no frame larger than this. */
+    const size_t stated = getauxval(AT_MINSIGSTKSZ);
+    signal_frame_size = stated != 0 ? stated : 5 * KB;
+    signal_bits mask = system_block_signals();
+    if (install_handler(&actions[0])) {
+        prepare_thread(&mask);
+        STORE(installed, true);
+    }
+    system_change_mask(SIG_SETMASK, mask);
+}
+
+bool sigprof_is_installed(void)
+{
+    return LOAD(installed);
+}
+
+void sigprof_start_timer(void)
+{
+    if ((!sigprof_is_installed() || !timer_start(&thread_current->timer)) &&
+        recording_header() != NULL)
+        recording_count_loss(FORMAT_LOST_TIMERS, 1);
+}
+
+void sigprof_adopt_thread(signal_bits *mask)
+{
+    if (!sigprof_is_installed())
+        return;
+    prepare_thread(mask);
+    sigprof_start_timer();
+}
+
+/* Context: signal. */
+static void restart_timer(void *unused)
+{
+    (void)unused;
+    if (thread_current->state == THREAD_LIVE)
+        sigprof_start_timer();
+}
+
+void sigprof_stop_holding(void)
+{
+    if (!sigprof_view.holding)
+        return;
+    sigprof_view.holding = false;
+    guarded_call(restart_timer, NULL);
+    system_change_mask(SIG_UNBLOCK, SIGPROF_BIT);
+}
+
+unsigned sigprof_expose(void)
+{
+    if (!sigprof_is_installed())
+        return 0;
+    unsigned exposed = 0;
+    if (sigprof_view.blocked && sigprof_view.vfork_child != SYSTEM(getpid) &&
+        !(system_change_mask(SIG_BLOCK, SIGPROF_BIT) & SIGPROF_BIT))
+        exposed |= EXPOSED_MASK;
+    struct sigaction now;
+    if (program_action()->sa_handler == SIG_IGN && __sigaction(SIGPROF, NULL, &now) == 0 &&
+        now.sa_sigaction == on_sigprof) {
+        set_real_disposition(SIG_IGN);
+        exposed |= EXPOSED_IGNORING;
+    }
+    return exposed;
+}
+
+void sigprof_conceal(unsigned exposed)
+{
+    const int saved_errno = errno;
+    if (exposed & EXPOSED_IGNORING)
+        install_handler(NULL);
+    if (exposed & EXPOSED_MASK)
+        system_change_mask(SIG_UNBLOCK, SIGPROF_BIT);
+    errno = saved_errno;
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+/* SIGPROF stays ours and unblocked. This keeps what the program believes about it, and passes on
+ * the signals that we did not send. */
+#ifndef ARCPROF_HOST_SIGPROF_H
+#define ARCPROF_HOST_SIGPROF_H
+
+#include <signal.h>
+
+#include "base/system.h"
+
+#define SIGPROF_BIT SIGNAL_BIT(SIGPROF)
+
+/* For each thread. */
+struct sigprof_view {
+    bool blocked; /* as far as the program knows */
+    bool holding; /* a signal of the program's is pending, so it is really blocked, and we wait */
+    bool ever_held;
+    int32_t vfork_child;  /* its mask is the real one */
+    stack_t hidden_stack; /* the program's signal stack, where it is too small to be used */
+};
+
+extern THREAD_LOCAL struct sigprof_view sigprof_view;
+
+/* The first word of a sigset_t is the kernel's set. Context: hook. */
+static inline signal_bits *bits_of(sigset_t *set)
+{
+    return &set->__val[0];
+}
+
+/* Context: hook. */
+static inline bool has_sigprof(const sigset_t *set)
+{
+    return (set->__val[0] & SIGPROF_BIT) != 0;
+}
+
+/* Context: normal. */
+void sigprof_install(void);
+
+/* Context: hook. */
+bool sigprof_is_installed(void);
+
+/* Starts sampling a new thread, which is to go on with `mask`. Context: signal. */
+void sigprof_adopt_thread(signal_bits *mask);
+
+/* Starts the current thread's timer, or counts that it cannot. Context: signal. */
+void sigprof_start_timer(void);
+
+/* Goes back to sampling once the program has taken its pending signal. Context: hook. */
+void sigprof_stop_holding(void);
+
+/* sigaction for SIGPROF. Context: hook. */
+void sigprof_exchange_action(const struct sigaction *action, struct sigaction *before);
+
+/* Makes the mask and an ignored SIGPROF real, for a new image to inherit, and takes that back.
+ * Context: hook. */
+unsigned sigprof_expose(void);
+void sigprof_conceal(unsigned exposed);
+
+/* Whether the kernel's signal frame and the start of our handler fit. Context: hook. */
+bool sigprof_fits_on(const stack_t *stack);
+
+#endif

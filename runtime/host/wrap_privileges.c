@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: MIT */
+/* Wraps what takes away the right to open the recording, to map room for it first.
+ * Context: normal, for all. */
+#include <sys/fsuid.h>
+#include <unistd.h>
+
+#include "host/next.h"
+#include "process.h"
+#include "thread.h"
+
+/* Context: signal. */
+static void reserve_guarded(void *unused)
+{
+    (void)unused;
+    recording_reserve();
+}
+
+static void reserve(void)
+{
+    if (!process_is_borrowed())
+        guarded_call(reserve_guarded, NULL);
+}
+
+static void before_becoming(uid_t user)
+{
+    if (user != (uid_t)-1 && user != 0 && user != (uid_t)SYSTEM(geteuid))
+        reserve();
+}
+
+EXPORT int setuid(uid_t user)
+{
+    before_becoming(user);
+    return NEXT(setuid)(user);
+}
+
+EXPORT int seteuid(uid_t effective)
+{
+    before_becoming(effective);
+    return NEXT(seteuid)(effective);
+}
+
+EXPORT int setreuid(uid_t real, uid_t effective)
+{
+    before_becoming(effective);
+    return NEXT(setreuid)(real, effective);
+}
+
+EXPORT int setresuid(uid_t real, uid_t effective, uid_t saved)
+{
+    before_becoming(effective);
+    return NEXT(setresuid)(real, effective, saved);
+}
+
+EXPORT int setfsuid(uid_t user)
+{
+    before_becoming(user);
+    return NEXT(setfsuid)(user);
+}
+
+EXPORT int chroot(const char *path)
+{
+    reserve();
+    return NEXT(chroot)(path);
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* Learns when a library goes. dlopen is not wrapped: it would take $ORIGIN and RUNPATH from us.
+ * Context: normal, for all. */
+#include <dlfcn.h>
+
+#include "host/next.h"
+#include "process.h"
+#include "thread.h"
+
+void __cxa_finalize(void *module_handle);
+
+/* Context: signal. */
+static void note_closing(void *module_handle)
+{
+    modules_closing((uintptr_t)module_handle);
+}
+
+/* Context: signal. */
+static void note_closed(void *unused)
+{
+    (void)unused;
+    modules_closed();
+}
+
+/* Each library's start-up files call this as it is unloaded, also where libc does that itself. */
+EXPORT void __cxa_finalize(void *module_handle)
+{
+    NEXT(__cxa_finalize)(module_handle);
+    if (module_handle != NULL && !process_is_borrowed())
+        guarded_call(note_closing, module_handle);
+}
+
+EXPORT int dlclose(void *handle)
+{
+    const int result = NEXT(dlclose)(handle);
+    guarded_call(note_closed, NULL);
+    return result;
+}

@@ -1,0 +1,156 @@
+/* SPDX-License-Identifier: MIT */
+/* A recording's file. Context: signal, for all. */
+#include "record/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/statfs.h>
+
+#include "base/text.h"
+#include "base/warning.h"
+#include "record/run.h"
+
+#define DISK_LEFT_FREE (100 * MB)
+
+/* The run's directory, reached through a link only if this user or root made the link. */
+static long open_directory(void)
+{
+    char path[PATH_MAX];
+    if (!text_format(path, sizeof path, "%s", run.data_directory))
+        return -ENAMETOOLONG;
+    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
+        path[--length] = '\0';
+
+    const int flags = O_PATH | O_DIRECTORY | O_CLOEXEC;
+    const long directory = SYSTEM(openat, AT_FDCWD, path, flags | O_NOFOLLOW);
+    struct stat link = {0};
+    if (directory != -ENOTDIR ||
+        SYSTEM(newfstatat, AT_FDCWD, path, &link, AT_SYMLINK_NOFOLLOW) < 0 ||
+        !S_ISLNK(link.st_mode))
+        return directory;
+    if (link.st_uid != 0 && link.st_uid != SYSTEM(geteuid))
+        return -ERROR_FOREIGN_LINK;
+    return SYSTEM(openat, AT_FDCWD, path, flags);
+}
+
+static void ignore_for_git(int directory)
+{
+    const long fd =
+        SYSTEM(openat, directory, ".gitignore", O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return;
+    system_write((int)fd, "*\n", 2);
+    SYSTEM(close, fd);
+}
+
+static long make_directory(void)
+{
+    char path[PATH_MAX];
+    text_format(path, sizeof path, "%s", run.data_directory);
+    for (char *slash = path + 1; *(slash = (char *)text_find(slash, '/')) != '\0'; *slash++ = '/') {
+        *slash = '\0';
+        SYSTEM(mkdirat, AT_FDCWD, path, 0777);
+    }
+    const long made = SYSTEM(mkdirat, AT_FDCWD, path, 0777);
+    if (made < 0 && made != -EEXIST)
+        return made;
+    const long directory = open_directory();
+    if (directory >= 0)
+        ignore_for_git((int)directory);
+    return directory;
+}
+
+static long open_inside(long directory, const char *name, int flags, struct stat *status)
+{
+    if (directory < 0)
+        return directory;
+    const long fd = SYSTEM(openat, directory, name,
+                           flags | O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0666);
+    SYSTEM(close, directory);
+    if (fd >= 0)
+        SYSTEM(fstat, fd, status);
+    return fd;
+}
+
+long file_create(struct file *file)
+{
+    long directory = open_directory();
+    if (directory == -ENOENT)
+        directory = make_directory();
+    struct stat status = {0};
+    const long fd = open_inside(directory, file->name, O_CREAT | O_EXCL, &status);
+    file->device = status.st_dev;
+    file->inode = status.st_ino;
+    return fd;
+}
+
+long file_reopen(const struct file *file)
+{
+    struct stat status = {0};
+    const long fd = open_inside(open_directory(), file->name, 0, &status);
+    if (fd < 0 || (status.st_dev == file->device && status.st_ino == file->inode))
+        return fd;
+    SYSTEM(close, fd);
+    return -ERROR_FILE_REPLACED;
+}
+
+long file_check_room(int fd, uint64_t added, uint64_t end)
+{
+    /* Passing this limit raises SIGXFSZ. */
+    struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
+    SYSTEM(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
+    if (end > limit.rlim_cur)
+        return -EFBIG;
+    struct statfs disk = {0};
+    if (SYSTEM(fstatfs, fd, &disk) == 0 && disk.f_blocks != 0 &&
+        disk.f_bavail * (uint64_t)disk.f_bsize < DISK_LEFT_FREE + added)
+        return -ERROR_DISK_NEARLY_FULL;
+    return 0;
+}
+
+static long write_zeros(int fd, uint64_t offset, uint64_t size)
+{
+    static char zeros[4 * KB];
+    long result = SYSTEM(lseek, fd, offset, SEEK_SET);
+    for (uint64_t done = 0; result >= 0 && done < size; done += sizeof zeros)
+        result = system_write(fd, zeros, sizeof zeros);
+    return result;
+}
+
+long file_allocate(int fd, uint64_t offset, uint64_t size)
+{
+    long result = file_check_room(fd, size, offset + size);
+    if (result == 0)
+        result = SYSTEM(fallocate, fd, 0, offset, size);
+    return result == -EOPNOTSUPP || result == -ENOSYS ? write_zeros(fd, offset, size) : result;
+}
+
+long file_map(int fd, uint64_t offset, uint64_t size)
+{
+    const long memory = SYSTEM(mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, offset);
+    if (!system_failed(memory))
+        SYSTEM(madvise, memory, size, MADV_DONTFORK);
+    return memory;
+}
+
+long file_rename(const struct file *file, const struct file *replaced)
+{
+    const long directory = open_directory();
+    if (directory < 0)
+        return directory;
+    const long result = SYSTEM(renameat, directory, file->name, directory, replaced->name);
+    SYSTEM(close, directory);
+    return result;
+}
+
+void file_remove(const struct file *file)
+{
+    const long directory = open_directory();
+    if (directory < 0)
+        return;
+    SYSTEM(unlinkat, directory, file->name, 0);
+    SYSTEM(close, directory);
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/* A recording's file: where it is made, and how it gets room on the disk. Each function returns
+ * -errno on failure, or one of the errors in warning.h. Context: signal, for all. */
+#ifndef ARCPROF_RECORD_FILE_H
+#define ARCPROF_RECORD_FILE_H
+
+#include <limits.h>
+
+#include "base/system.h"
+
+struct file {
+    char name[NAME_MAX + 1]; /* in the run's directory */
+    dev_t device;
+    ino_t inode; /* 0 until the file exists */
+};
+
+/* Makes the file, and the run's directory if need be. Returns a descriptor. */
+long file_create(struct file *file);
+
+/* Returns a descriptor, if the name still leads to the same file. */
+long file_reopen(const struct file *file);
+
+/* Whether the file may grow by `added` bytes, to `end`. */
+long file_check_room(int fd, uint64_t added, uint64_t end);
+
+/* Gives a range its blocks, so that no store through a mapping can fault on a full disk. */
+long file_allocate(int fd, uint64_t offset, uint64_t size);
+
+/* Maps a range, shared and not inherited by fork. Returns its address. */
+long file_map(int fd, uint64_t offset, uint64_t size);
+
+/* Gives `file` the name of `replaced`. */
+long file_rename(const struct file *file, const struct file *replaced);
+
+void file_remove(const struct file *file);
+
+#endif

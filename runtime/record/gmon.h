@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* Writes the executable's part of the recording as a gmon.out for GNU gprof. */
+#ifndef ARCPROF_RECORD_GMON_H
+#define ARCPROF_RECORD_GMON_H
+
+#include <stdbool.h>
+
+/* Whether any function of the executable was counted. Context: signal. */
+bool gmon_has_calls(void);
+
+/* Warns if it fails, and then leaves any older file as it was. Context: signal. */
+void gmon_write(void);
+
+#endif

@@ -1,0 +1,174 @@
+/* SPDX-License-Identifier: MIT */
+/* Sums a recording's samples and arcs for gmon.out. Context: signal, for all. */
+#include "record/gmon_data.h"
+
+#include <link.h>
+#include <sys/auxv.h>
+
+#include "record/gmon.h"
+#include "record/modules.h"
+#include "record/recording.h"
+#include "unwind/unwind.h"
+
+#define EACH_ENTRY(type, entry, chunk)                                                             \
+    for (const type *(entry) = (const void *)((chunk) + 1);                                        \
+         (const char *)((entry) + 1) <= (const char *)(chunk) + (chunk)->size; (entry)++)
+
+struct census {
+    size_t arcs;
+    bool mcount, enter;
+};
+
+struct gathering {
+    struct gmon_data *data;
+    struct table *entered; /* functions that -finstrument-functions counts, where -pg does too */
+    uintptr_t bias;
+};
+
+static bool in_executable(format_place place)
+{
+    return FORMAT_PLACE_MODULE(place) == modules_executable();
+}
+
+static bool is_executable_call(const struct format_arc *arc)
+{
+    return LOAD(arc->ledger) != 0 && in_executable(arc->callee);
+}
+
+static void take_census(const struct format_chunk *chunk, void *pointer)
+{
+    struct census *const census = pointer;
+    EACH_ENTRY(struct format_arc, arc, chunk)
+    {
+        if (!is_executable_call(arc))
+            continue;
+        census->arcs++;
+        *(FORMAT_ARC_KIND(arc->tag) == FORMAT_ARC_MCOUNT ? &census->mcount : &census->enter) = true;
+    }
+}
+
+bool gmon_has_calls(void)
+{
+    struct census census = {0};
+    recording_visit(FORMAT_ARCS, take_census, &census);
+    return census.arcs != 0;
+}
+
+static void add_samples(const struct format_chunk *chunk, void *pointer)
+{
+    const struct gmon_data *const data = pointer;
+    EACH_ENTRY(struct format_sample, sample, chunk)
+    {
+        const uint64_t address = FORMAT_PLACE_ADDRESS(sample->place);
+        if (LOAD(sample->ledger) != 0 && in_executable(sample->place) && address >= data->low &&
+            address < data->high)
+            data->weights[(address - data->low) / GMON_BIN_SIZE] += sample->weight;
+    }
+}
+
+static void note_entered(const struct format_chunk *chunk, void *table)
+{
+    EACH_ENTRY(struct format_arc, arc, chunk)
+    {
+        const struct table_key key = {FORMAT_PLACE_ADDRESS(arc->callee) + TABLE_LOWEST_KEY, 0, 0};
+        if (is_executable_call(arc) && FORMAT_ARC_KIND(arc->tag) != FORMAT_ARC_MCOUNT &&
+            table_find(table, &key) == 0)
+            table_insert(table, &key, true);
+    }
+}
+
+static bool counted_twice(const struct gathering *gathering, const struct format_arc *arc)
+{
+    uintptr_t start = 0, end = 0;
+    return gathering->entered != NULL && FORMAT_ARC_KIND(arc->tag) == FORMAT_ARC_MCOUNT &&
+           unwind_function_bounds(gathering->bias + FORMAT_PLACE_ADDRESS(arc->callee) - 1, &start,
+                                  &end) &&
+           table_find(gathering->entered,
+                      &(struct table_key){start - gathering->bias + TABLE_LOWEST_KEY, 0, 0}) != 0;
+}
+
+static void add_arcs(const struct format_chunk *chunk, void *pointer)
+{
+    const struct gathering *const gathering = pointer;
+    EACH_ENTRY(struct format_arc, arc, chunk)
+    {
+        const uint64_t count = LOAD(arc->count);
+        if (!is_executable_call(arc) || !in_executable(arc->caller) || count == 0 ||
+            counted_twice(gathering, arc))
+            continue;
+        /* A return address may already be the next function's first byte. */
+        const uint64_t caller =
+            FORMAT_PLACE_ADDRESS(arc->caller) - (FORMAT_ARC_KIND(arc->tag) != FORMAT_ARC_INLINED);
+        const struct table_key key = {FORMAT_PLACE_ADDRESS(arc->callee) + TABLE_LOWEST_KEY, caller,
+                                      0};
+        struct table_entry *const entry = table_find_entry(gathering->data->arcs, &key);
+        if (entry != NULL)
+            entry->value += count;
+        else
+            table_insert(gathering->data->arcs, &key, count);
+    }
+}
+
+static void find_code(struct gmon_data *data)
+{
+    const ElfW(Phdr) *const segments = (const void *)getauxval(AT_PHDR);
+    data->low = UINT64_MAX;
+    for (size_t i = 0, count = getauxval(AT_PHNUM); i < count; i++) {
+        const ElfW(Phdr) *const segment = &segments[i];
+        if (segment->p_type == PT_LOAD && segment->p_vaddr < data->low)
+            data->low = segment->p_vaddr / GMON_BIN_SIZE * GMON_BIN_SIZE;
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X))
+            data->high = round_up(segment->p_vaddr + segment->p_memsz, GMON_BIN_SIZE);
+    }
+}
+
+static size_t weights_size(const struct gmon_data *data)
+{
+    return (data->high - data->low) / GMON_BIN_SIZE * sizeof data->weights[0];
+}
+
+/* With room to spare for arcs that other threads are still adding. */
+static struct table *map_table(size_t keys)
+{
+    size_t capacity = 64;
+    while (capacity < 3 * keys)
+        capacity *= 2;
+    return table_create(system_map(table_size(capacity)), capacity);
+}
+
+static void unmap_table(struct table *table)
+{
+    if (table != NULL)
+        system_unmap(table, table_size(table_capacity(table)));
+}
+
+bool gmon_data_gather(struct gmon_data *data)
+{
+    find_code(data);
+    struct census census = {0};
+    recording_visit(FORMAT_ARCS, take_census, &census);
+    const struct load *const executable = modules_identify(getauxval(AT_ENTRY));
+    if (executable == NULL || data->high <= data->low ||
+        (data->weights = system_map(weights_size(data))) == NULL ||
+        (data->arcs = map_table(census.arcs)) == NULL)
+        return false;
+    recording_visit(FORMAT_SAMPLES, add_samples, data);
+    recording_visit(FORMAT_WAITS, add_samples, data);
+
+    struct gathering gathering = {.data = data, .bias = executable->bias};
+    if (census.mcount && census.enter) {
+        if ((gathering.entered = map_table(census.arcs)) == NULL)
+            return false;
+        recording_visit(FORMAT_ARCS, note_entered, gathering.entered);
+    }
+    recording_visit(FORMAT_ARCS, add_arcs, &gathering);
+    unmap_table(gathering.entered);
+    return true;
+}
+
+void gmon_data_free(struct gmon_data *data)
+{
+    if (data->weights != NULL)
+        system_unmap(data->weights, weights_size(data));
+    unmap_table(data->arcs);
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* Sums a recording's samples and arcs over all threads, as far as they lie in the executable. */
+#ifndef ARCPROF_RECORD_GMON_DATA_H
+#define ARCPROF_RECORD_GMON_DATA_H
+
+#include "base/table.h"
+
+enum { GMON_BIN_SIZE = 4 };
+
+struct gmon_data {
+    uint64_t low, high; /* the executable's code, at link time; multiples of the bin size */
+    uint64_t *weights;  /* one for each bin */
+    struct table *arcs; /* (callee + TABLE_LOWEST_KEY, caller) to a count, or NULL */
+};
+
+/* False if there is no memory. Context: signal. */
+bool gmon_data_gather(struct gmon_data *data);
+void gmon_data_free(struct gmon_data *data);
+
+#endif

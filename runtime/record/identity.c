@@ -1,0 +1,208 @@
+/* SPDX-License-Identifier: MIT */
+/* Finds out which file a loaded module came from. Context: signal, for all. */
+#include "record/identity.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+#include "base/system.h"
+#include "base/text.h"
+#include "record/run.h"
+#include "unwind/unwind.h"
+
+enum { HEADER_LIMIT = 32, NOTES_LIMIT = 1024, SMALLEST_PAGE = 4096 };
+
+static const struct link_map *executable;
+static uintptr_t executable_headers, executable_header_count, vdso;
+static const char *executed_name;
+static const struct link_map **initial;
+static size_t initial_count;
+
+void identity_prepare(void)
+{
+    executable_headers = getauxval(AT_PHDR);
+    executable_header_count = getauxval(AT_PHNUM);
+    vdso = getauxval(AT_SYSINFO_EHDR);
+    executed_name = (const char *)getauxval(AT_EXECFN);
+
+    struct dl_find_object found;
+    if (_dl_find_object((void *)getauxval(AT_ENTRY), &found) != 0)
+        return;
+    executable = found.dlfo_link_map;
+    size_t count = 0;
+    for (const struct link_map *map = executable; map != NULL; map = map->l_next)
+        count++;
+    initial = system_keep(count * sizeof(void *));
+    for (const struct link_map *map = executable;
+         initial != NULL && map != NULL && initial_count < count; map = map->l_next)
+        initial[initial_count++] = map;
+}
+
+bool identity_is_initial(const struct identity *identity)
+{
+    for (size_t i = 0; i < initial_count; i++)
+        if (initial[i] == identity->link_map)
+            return true;
+    return false;
+}
+
+static void read_build_id_note(const ElfW(Phdr) * segment, struct format_module *module)
+{
+    _Alignas(ElfW(Nhdr)) char notes[NOTES_LIMIT];
+    const size_t size = segment->p_filesz < sizeof notes ? segment->p_filesz : sizeof notes;
+    const size_t alignment = segment->p_align == 8 ? 8 : 4;
+    if (!memory_copy_checked(notes, module->load_bias + segment->p_vaddr, size))
+        return;
+    for (size_t offset = 0; offset + sizeof(ElfW(Nhdr)) <= size;) {
+        const ElfW(Nhdr) *const note = (const void *)(notes + offset);
+        const size_t contents = round_up(offset + sizeof *note + note->n_namesz, alignment);
+        if (contents + note->n_descsz > size)
+            return;
+        if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof ELF_NOTE_GNU &&
+            memcmp(note + 1, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0 &&
+            note->n_descsz <= sizeof module->build_id) {
+            module->build_id_size = note->n_descsz;
+            memcpy(module->build_id, notes + contents, note->n_descsz);
+            return;
+        }
+        offset = round_up(contents + note->n_descsz, alignment);
+    }
+}
+
+static void read_build_id(struct identity *identity)
+{
+    uintptr_t headers = executable_headers;
+    size_t count = executable_header_count;
+    if (identity->link_map != executable) {
+        ElfW(Ehdr) elf;
+        if (!memory_copy_checked(&elf, identity->start, sizeof elf) ||
+            memcmp(elf.e_ident, ELFMAG, SELFMAG) != 0)
+            return;
+        headers = identity->start + elf.e_phoff;
+        count = elf.e_phnum;
+    }
+    ElfW(Phdr) segments[HEADER_LIMIT];
+    if (count > HEADER_LIMIT)
+        count = HEADER_LIMIT;
+    if (!memory_copy_checked(segments, headers, count * sizeof segments[0]))
+        return;
+    for (size_t i = 0; i < count && identity->module.build_id_size == 0; i++)
+        if (segments[i].p_type == PT_NOTE)
+            read_build_id_note(&segments[i], &identity->module);
+}
+
+/* In short pieces, as the page after the string may be missing. */
+static bool copy_path(char path[PATH_MAX], uintptr_t from)
+{
+    for (size_t length = 0; length < PATH_MAX;) {
+        size_t piece = SMALLEST_PAGE - (from + length) % SMALLEST_PAGE;
+        if (piece > 256)
+            piece = 256;
+        if (piece > PATH_MAX - length)
+            piece = PATH_MAX - length;
+        if (!memory_copy_checked(path + length, from + length, piece))
+            return false;
+        for (const size_t end = length + piece; length < end; length++)
+            if (path[length] == '\0')
+                return true;
+    }
+    return false;
+}
+
+bool identity_read(uintptr_t address, struct identity *identity)
+{
+    struct dl_find_object found;
+    struct link_map map;
+    if (_dl_find_object((void *)address, &found) != 0 ||
+        !memory_copy_checked(&map, (uintptr_t)found.dlfo_link_map, sizeof map))
+        return false;
+    identity->start = (uintptr_t)found.dlfo_map_start;
+    identity->end = (uintptr_t)found.dlfo_map_end;
+    identity->link_map = found.dlfo_link_map;
+    identity->module = (struct format_module){.load_bias = map.l_addr};
+    if (identity->link_map == executable)
+        identity->module.flags = FORMAT_MODULE_EXECUTABLE;
+    else if (vdso - identity->start < identity->end - identity->start)
+        identity->module.flags = FORMAT_MODULE_VDSO;
+    if (!copy_path(identity->path, (uintptr_t)map.l_name))
+        return false;
+    read_build_id(identity);
+
+    uint64_t hash = text_hash(TEXT_HASH_START, identity->path, strlen(identity->path));
+    hash = text_hash(hash, &identity->module, sizeof identity->module);
+    identity->fingerprint = text_hash(hash, &identity->end, sizeof identity->end);
+    return true;
+}
+
+/* Takes the path from a line of /proc/self/maps, if that is the mapping of `address`. */
+static bool read_mapping(const char *line, uintptr_t address, char path[PATH_MAX])
+{
+    uint64_t start = 0, end = 0;
+    if (!text_read_number(&line, 16, &start) || *line++ != '-' ||
+        !text_read_number(&line, 16, &end) || address < start || address >= end)
+        return false;
+    line = text_find(line, '/');
+    if (*line == '\0' || strlen(line) >= PATH_MAX)
+        return false;
+    text_format(path, PATH_MAX, "%s", line);
+
+    static const char deleted[] = " (deleted)";
+    const size_t length = strlen(path);
+    if (length >= sizeof deleted && strcmp(path + length - strlen(deleted), deleted) == 0)
+        path[length - strlen(deleted)] = '\0';
+    return true;
+}
+
+/* The kernel knows which file it mapped, wherever the program has moved since. */
+static bool find_mapped_file(uintptr_t address, char path[PATH_MAX])
+{
+    const long fd = SYSTEM(openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    char block[512] = "", line[PATH_MAX + 128];
+    size_t length = 0;
+    bool found = false;
+    for (long size; !found && (size = SYSTEM(read, fd, block, sizeof block)) > 0;) {
+        for (long i = 0; i < size && !found; i++) {
+            if (block[i] != '\n') {
+                if (length < sizeof line - 1)
+                    line[length++] = block[i];
+                continue;
+            }
+            line[length] = '\0';
+            found = read_mapping(line, address, path);
+            length = 0;
+        }
+    }
+    SYSTEM(close, fd);
+    return found;
+}
+
+/* Without /proc, the best guess is that the name was relative to where the program started. */
+static void guess_path(struct identity *identity)
+{
+    char name[PATH_MAX];
+    const bool unnamed = identity->path[0] == '\0' && executed_name != NULL;
+    text_format(name, sizeof name, "%s", unnamed ? executed_name : identity->path);
+    if (name[0] == '/')
+        text_format(identity->path, sizeof identity->path, "%s", name);
+    else
+        text_format(identity->path, sizeof identity->path, "%s/%s", run.start_directory, name);
+}
+
+void identity_locate_file(struct identity *identity)
+{
+    if (identity->module.flags & FORMAT_MODULE_VDSO)
+        return;
+    if (identity->path[0] != '/' && !find_mapped_file(identity->start, identity->path))
+        guess_path(identity);
+    struct stat file = {0};
+    if (SYSTEM(newfstatat, AT_FDCWD, identity->path, &file, 0) < 0)
+        return;
+    identity->module.file_size = (uint64_t)file.st_size;
+    identity->module.mtime_ns =
+        (uint64_t)file.st_mtim.tv_sec * NS_PER_SECOND + (uint64_t)file.st_mtim.tv_nsec;
+}

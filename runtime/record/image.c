@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: MIT */
+/* What every recording of this program says about it. Context: signal, for all. */
+#include "record/image.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "base/system.h"
+#include "base/text.h"
+#include "record/run.h"
+
+enum { COMMAND_LIMIT = 4096, START_TIME_FIELD = 22 };
+
+struct image image;
+
+static void append(char *description, const char *text)
+{
+    const size_t size = strlen(text) + 1;
+    memcpy(description + image.description_size, text, size);
+    image.description_size += size;
+}
+
+/* From the kernel, since a hook that starts us has no argv. */
+static void append_arguments(char *description)
+{
+    const long fd = SYSTEM(openat, AT_FDCWD, "/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    char *const arguments = description + image.description_size;
+    const long size = SYSTEM(read, fd, arguments, COMMAND_LIMIT);
+    SYSTEM(close, fd);
+    if (size <= 0)
+        return;
+    arguments[size - 1] = '\0';
+    for (long i = 0; i < size; i++)
+        image.argument_count += arguments[i] == '\0';
+    image.description_size += (size_t)size;
+}
+
+/* Not hidden, and not cut inside a UTF-8 sequence, which some file systems refuse. */
+static void set_short_name(const char *name)
+{
+    size_t length = strlen(name);
+    if (length >= sizeof image.short_name)
+        for (length = sizeof image.short_name - 1; length > 0 && (name[length] & 0xc0) == 0x80;)
+            length--;
+    memcpy(image.short_name, name, length);
+    if (image.short_name[0] == '.' || length == 0)
+        image.short_name[0] = '_';
+}
+
+void image_describe(const char *executable)
+{
+    struct utsname system = {0};
+    SYSTEM(uname, &system);
+    text_format(image.host, sizeof image.host, "%s", system.nodename);
+    for (char *letter = image.host; *letter != '\0'; letter++)
+        if (*letter == '/')
+            *letter = '_';
+    set_short_name(text_base_name(executable));
+
+    char *const description = system_keep(sizeof image.host + strlen(executable) + 1 +
+                                          strlen(run.start_directory) + 1 + COMMAND_LIMIT);
+    if (description == NULL)
+        return;
+    append(description, image.host);
+    append(description, executable);
+    append(description, run.start_directory);
+    append_arguments(description);
+    image.description = description;
+}
+
+uint64_t image_start_ticks(void)
+{
+    char status[1024];
+    if (!system_read_file("/proc/self/stat", status, sizeof status))
+        return 0;
+    /* The second field is the name in parentheses, which may hold anything. */
+    const char *field = status + strlen(status);
+    while (field > status && *field != ')')
+        field--;
+    for (int number = 2; number < START_TIME_FIELD && *(field = text_find(field, ' ')) != '\0';
+         number++)
+        field++;
+    uint64_t ticks = 0;
+    return text_read_number(&field, 10, &ticks) ? ticks : 0;
+}

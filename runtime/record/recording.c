@@ -1,0 +1,173 @@
+/* SPDX-License-Identifier: MIT */
+/* This process's recording. */
+#include "record/recording.h"
+
+#include <string.h>
+
+#include "arch.h"
+#include "base/text.h"
+#include "process.h"
+#include "record/image.h"
+#include "record/run.h"
+#include "region.h"
+#include "sample/timer.h"
+#include "settings.h"
+
+static uint32_t inherited_flags;
+
+/* Context: signal. The caller holds the lock. */
+static struct format_chunk *take_chunk(struct recording *recording, size_t size)
+{
+    size = round_up(sizeof(struct format_chunk) + size, FORMAT_ALIGNMENT);
+    struct format_chunk *const chunk = storage_take(&recording->storage, size);
+    if (chunk == NULL)
+        return NULL;
+    /* The header may not be published yet, but it is always the first thing stored. */
+    struct format_header *const header = (void *)recording->storage.segments[0].memory;
+    STORE(header->size, recording->storage.disk_size);
+    if (recording->storage.disk_size != recording->storage.size)
+        __atomic_fetch_or(&header->flags, FORMAT_FLAG_INCOMPLETE, __ATOMIC_SEQ_CST);
+
+    typedef uint64_t __attribute__((may_alias)) size_and_check;
+    STORE(*(size_and_check *)chunk, size | (uint64_t)FORMAT_CHUNK_CHECK(size) << 32);
+    return chunk;
+}
+
+/* Context: signal. */
+static void fill_header(struct format_header *header)
+{
+    header->version = FORMAT_VERSION;
+    header->header_size = sizeof *header;
+    header->id = process->id;
+    header->run_id = run.id;
+    header->family_id = run.family_id;
+    header->run_start_ns = run.start_ns;
+    header->start_ns = process->start_ns;
+    header->start_ticks = image_start_ticks();
+    header->cpu_start_ns = process->cpu_start_ns;
+    header->period = timer_period();
+    header->pid = process->pid;
+    header->parent_pid = process->parent_pid;
+    header->rank = run.rank;
+    header->flags = LOAD(inherited_flags) | (process->forked ? FORMAT_FLAG_FORKED : 0);
+    header->clock = timer_clock();
+    header->mode = settings.mode;
+    header->machine = ARCH_ELF_MACHINE;
+}
+
+/* Context: signal. The caller holds the lock. */
+static void create(struct recording *recording)
+{
+    struct file *const file = &recording->storage.file;
+    text_format(file->name, sizeof file->name, "%s.%s.%d.%lx" FORMAT_SUFFIX, image.short_name,
+                image.host, process->pid, process->id);
+    struct format_header *const header = storage_take(&recording->storage, sizeof *header);
+    if (header == NULL)
+        return;
+    fill_header(header);
+    struct format_chunk *const chunk = take_chunk(recording, image.description_size);
+    if (chunk != NULL) {
+        memcpy(chunk + 1, image.description, image.description_size);
+        recording_publish(chunk, FORMAT_PROCESS, image.argument_count);
+    }
+    FENCE();
+    memcpy(header->magic, FORMAT_MAGIC, sizeof header->magic);
+    STORE(recording->header, header);
+}
+
+struct format_header *recording_header(void)
+{
+    struct recording *const recording = &process->recording;
+    if (LOAD(recording->header) == NULL) {
+        lock_acquire(&recording->lock);
+        if (recording->header == NULL)
+            create(recording);
+        lock_release(&recording->lock);
+    }
+    return recording->header;
+}
+
+struct format_chunk *recording_add_chunk(size_t size)
+{
+    if (recording_header() == NULL)
+        return NULL;
+    struct recording *const recording = &process->recording;
+    lock_acquire(&recording->lock);
+    struct format_chunk *const chunk = take_chunk(recording, size);
+    lock_release(&recording->lock);
+    return chunk;
+}
+
+void recording_publish(struct format_chunk *chunk, enum format_kind kind, uint32_t id_or_count)
+{
+    chunk->flags = kind < FORMAT_TIMINGS ? FORMAT_CHUNK_REQUIRED : 0;
+    chunk->id_or_count = id_or_count;
+    STORE(chunk->kind, kind);
+}
+
+void recording_visit(enum format_kind kind, void (*visit)(const struct format_chunk *, void *),
+                     void *argument)
+{
+    const struct storage *const storage = &process->recording.storage;
+    for (uint32_t i = 0; i < LOAD(storage->segment_count); i++) {
+        const struct segment *const segment = &storage->segments[i];
+        uint64_t offset = i == 0 ? sizeof(struct format_header) : 0;
+        while (offset < segment->size) {
+            const struct format_chunk *const chunk = (const void *)(segment->memory + offset);
+            const uint32_t size = LOAD(chunk->size);
+            if (size == 0 || size > segment->size - offset)
+                break;
+            if (LOAD(chunk->kind) == kind)
+                visit(chunk, argument);
+            offset += size;
+        }
+    }
+}
+
+void recording_count_loss(enum format_loss loss, uint64_t count)
+{
+    struct format_header *const header = LOAD(process->recording.header);
+    if (header != NULL)
+        FETCH_ADD(header->lost[loss], count);
+}
+
+void recording_set_flag(enum format_flag flag)
+{
+    __atomic_fetch_or(&inherited_flags, flag, __ATOMIC_SEQ_CST);
+    struct format_header *const header = LOAD(process->recording.header);
+    if (header != NULL)
+        __atomic_fetch_or(&header->flags, flag, __ATOMIC_SEQ_CST);
+}
+
+void recording_reserve(void)
+{
+    if (recording_header() == NULL)
+        return;
+    lock_acquire(&process->recording.lock);
+    storage_reserve(&process->recording.storage);
+    lock_release(&process->recording.lock);
+}
+
+void recording_mark(enum format_state state, int status)
+{
+    struct recording *const recording = &process->recording;
+    struct format_header *const header = LOAD(recording->header);
+    if (header == NULL)
+        return;
+    const bool ends = state != FORMAT_STATE_OPEN;
+    lock_acquire(&recording->lock);
+    const bool whole = !ends || storage_settle(&recording->storage);
+    header->exit_status = status & 0xff;
+    header->end_ns = ends ? system_clock_ns(CLOCK_REALTIME) : 0;
+    const uint64_t cpu_ns = system_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    header->cpu_end_ns = ends ? cpu_ns : 0;
+    header->cpu_paused_ns = region_paused_cpu_ns(cpu_ns);
+    STORE(header->state, state);
+    if (!whole) {
+        struct format_header complete = *header;
+        complete.size = recording->storage.size;
+        complete.flags &= ~(uint32_t)FORMAT_FLAG_INCOMPLETE;
+        storage_rescue(&recording->storage, &complete, sizeof complete);
+    }
+    lock_release(&recording->lock);
+}

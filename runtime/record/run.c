@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: MIT */
+/* The run that this image belongs to. Context: signal, for all.
+ *
+ * ARCPROF_RUN is ID:START:FAMILY:PID:RANK+1:DIRECTORY, the numbers in hex. Any other value, such
+ * as the launcher's "new", starts a run. */
+#include "record/run.h"
+
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/system.h"
+#include "base/text.h"
+#include "format.h"
+#include "record/job.h"
+#include "settings.h"
+
+#define VARIABLE "ARCPROF_RUN"
+
+struct run run;
+
+static bool inherit(const char *text)
+{
+    uint64_t numbers[5];
+    for (size_t i = 0; i < LENGTH_OF(numbers); i++)
+        if (!text_read_number(&text, 16, &numbers[i]) || *text++ != ':')
+            return false;
+    run.id = numbers[0];
+    run.start_ns = numbers[1];
+    run.family_id = numbers[2];
+    run.family_pid = (int32_t)numbers[3];
+    run.rank = (int32_t)(numbers[4] - 1);
+    run.data_directory = text_keep(text);
+    return run.data_directory != NULL && *text != '\0';
+}
+
+static const char *keep_absolute(const char *path)
+{
+    char absolute[PATH_MAX];
+    const bool joined = path[0] != '/' &&
+                        text_format(absolute, sizeof absolute, "%s/%s", run.start_directory, path);
+    const char *const kept = text_keep(joined ? absolute : path);
+    return kept != NULL ? kept : FORMAT_DIRECTORY;
+}
+
+static const char *keep_working_directory(void)
+{
+    char path[PATH_MAX] = "";
+    const char *const kept =
+        SYSTEM(getcwd, path, sizeof path) > 0 && path[0] == '/' ? text_keep(path) : NULL;
+    return kept != NULL ? kept : ".";
+}
+
+void run_join(uint64_t fresh_id)
+{
+    run.start_directory = keep_working_directory();
+    const char *const passed_on = settings_variable(VARIABLE);
+    const bool inherited = passed_on != NULL && inherit(passed_on);
+    if (!inherited) {
+        run.id = fresh_id;
+        run.start_ns = system_clock_ns(CLOCK_REALTIME);
+        run.family_id = 0;
+        run.family_pid = 0;
+        run.rank = FORMAT_NO_RANK;
+    }
+
+    /* A relative ARCPROF_DIR was resolved where the run started. */
+    const char *const chosen = settings_variable("ARCPROF_DIR");
+    if (!inherited || (chosen != NULL && chosen[0] == '/'))
+        run.data_directory = keep_absolute(chosen != NULL ? chosen : FORMAT_DIRECTORY);
+
+    uint64_t job_id = 0;
+    int32_t rank = FORMAT_NO_RANK;
+    if (job_identify(__environ, &job_id, &rank) && rank != run.rank) {
+        run.rank = rank;
+        run.family_id = 0;
+        if (!inherited)
+            run.id = job_id;
+    }
+}
+
+void run_claim_family(uint64_t image_id, int32_t pid)
+{
+    if (run.family_id != 0)
+        return;
+    run.family_pid = pid;
+    run.family_id = image_id;
+}
+
+/* setenv would call malloc, which may be the program's own and not ready yet. */
+static void add_to_environment(char *assignment)
+{
+    size_t count = 0;
+    while (__environ != NULL && __environ[count] != NULL)
+        count++;
+    char **const longer = system_keep((count + 2) * sizeof *longer);
+    if (longer == NULL)
+        return;
+    for (size_t i = 0; i < count; i++)
+        longer[i] = __environ[i];
+    longer[count] = assignment;
+    __environ = longer;
+}
+
+void run_export(bool may_add)
+{
+    char assignment[PATH_MAX + 128];
+    text_format(assignment, sizeof assignment, VARIABLE "=%lx:%lx:%lx:%lx:%lx:%s", run.id,
+                run.start_ns, run.family_id, (uint64_t)run.family_pid, (uint64_t)run.rank + 1,
+                run.data_directory);
+    char **const slot = settings_variable_slot(VARIABLE);
+    if (slot != NULL ? strcmp(*slot, assignment) == 0 : !may_add)
+        return;
+    char *const kept = text_keep(assignment);
+    if (kept == NULL)
+        return;
+    if (slot != NULL)
+        *slot = kept;
+    else
+        add_to_environment(kept);
+}

@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: MIT */
+/* The memory that a recording lives in. Context: signal, for all. */
+#include "record/storage.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+
+#include "base/text.h"
+#include "base/warning.h"
+#include "record/run.h"
+
+#define SMALLEST_SEGMENT (16 * KB)
+#define RESERVE_SIZE (64 * MB)
+
+/* The segments on disk again, in memory that a forked child inherits. */
+static struct segment mapped[SEGMENT_LIMIT];
+
+void storage_cover_parent(void)
+{
+    for (struct segment *segment = mapped; segment < mapped + SEGMENT_LIMIT; segment++) {
+        if (segment->on_disk)
+            SYSTEM(mmap, segment->memory, segment->size, PROT_READ | PROT_WRITE,
+                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
+        segment->on_disk = false;
+    }
+}
+
+static long extend_into_reserve(const struct storage *storage, uint64_t size)
+{
+    if (storage->disk_size + size > storage->reserve_end)
+        return -ENOSPC;
+    char *const memory = storage->reserve + (storage->disk_size - storage->reserve_offset);
+    /* Fails where a store would raise SIGBUS. */
+    const long result = SYSTEM(madvise, memory, size, MADV_POPULATE_WRITE);
+    return result < 0 ? result : (long)memory;
+}
+
+static long extend_file(struct storage *storage, uint64_t size)
+{
+    const bool first = storage->size == 0;
+    const long fd = first ? file_create(&storage->file) : file_reopen(&storage->file);
+    if (fd < 0)
+        return fd;
+    /* The mapping keeps the lock once the descriptor is closed, until the image ends. */
+    if (first)
+        SYSTEM(flock, fd, LOCK_EX | LOCK_NB);
+    long result = file_allocate((int)fd, storage->disk_size, size);
+    if (result >= 0)
+        result = file_map((int)fd, storage->disk_size, size);
+    SYSTEM(close, fd);
+    if (first && system_failed(result)) {
+        file_remove(&storage->file);
+        storage->file.inode = 0;
+    }
+    return result;
+}
+
+/* The address of `size` more bytes of the file, or NULL. */
+static char *extend_on_disk(struct storage *storage, uint64_t size)
+{
+    if (storage->size != 0 && storage->disk_size == 0)
+        return NULL;
+    long result = extend_into_reserve(storage, size);
+    if (system_failed(result))
+        result = extend_file(storage, size);
+    if (!system_failed(result) && result > 0) {
+        storage->disk_size += size;
+        return (char *)result;
+    }
+    warning_about_storage(run.data_directory, result,
+                          "keeping the profile in memory, to try again at exit");
+    return NULL;
+}
+
+static struct segment *add_segment(struct storage *storage, uint64_t needed)
+{
+    if (storage->segment_count == SEGMENT_LIMIT)
+        return NULL;
+    const uint64_t wanted = storage->size / 4 > needed ? storage->size / 4 : needed;
+    const uint64_t size = round_up(round_up(wanted, SMALLEST_SEGMENT), system_page_size);
+    struct segment segment = {.memory = extend_on_disk(storage, size), .size = size};
+    segment.on_disk = segment.memory != NULL;
+    if (!segment.on_disk && (segment.memory = system_map(size)) == NULL)
+        return NULL;
+    storage->size += size;
+    storage->segments[storage->segment_count] = mapped[storage->segment_count] = segment;
+    STORE(storage->segment_count, storage->segment_count + 1);
+    return &storage->segments[storage->segment_count - 1];
+}
+
+void *storage_take(struct storage *storage, size_t size)
+{
+    struct segment *last =
+        storage->segment_count != 0 ? &storage->segments[storage->segment_count - 1] : NULL;
+    if ((last == NULL || last->size - last->used < size) &&
+        (last = add_segment(storage, size)) == NULL)
+        return NULL;
+    last->used += size;
+    return last->memory + last->used - size;
+}
+
+void storage_reserve(struct storage *storage)
+{
+    if (storage->disk_size == 0 || storage->reserve_end > storage->disk_size + RESERVE_SIZE / 2)
+        return;
+    const long fd = file_reopen(&storage->file);
+    if (fd < 0)
+        return;
+    const uint64_t end = storage->disk_size + RESERVE_SIZE;
+    if (file_check_room((int)fd, RESERVE_SIZE, end) == 0 && SYSTEM(ftruncate, fd, end) == 0) {
+        const long memory = file_map((int)fd, storage->disk_size, RESERVE_SIZE);
+        if (!system_failed(memory)) {
+            storage->reserve = (char *)memory;
+            storage->reserve_offset = storage->disk_size;
+            storage->reserve_end = end;
+        }
+    }
+    SYSTEM(close, fd);
+}
+
+bool storage_settle(struct storage *storage)
+{
+    const long fd = storage->disk_size != 0 ? file_reopen(&storage->file) : -ENOENT;
+    if (fd >= 0) {
+        if (storage->reserve_end > storage->disk_size)
+            SYSTEM(ftruncate, fd, storage->disk_size);
+        storage->reserve_end = 0;
+        SYSTEM(close, fd);
+    }
+    /* After chroot the file is out of sight, and still there. */
+    const bool gone = (fd == -ENOENT || fd == -ERROR_FILE_REPLACED) && storage->reserve == NULL;
+    if (gone && storage->disk_size != 0)
+        warning_about_storage(run.data_directory, fd, "writing the deleted recording again");
+    return !gone && storage->disk_size == storage->size;
+}
+
+static long write_segments(int fd, const struct storage *storage, const void *start,
+                           size_t start_size)
+{
+    long result = file_check_room(fd, storage->size, storage->size);
+    if (result == 0)
+        result = system_write(fd, start, start_size);
+    for (uint32_t i = 0; result == 0 && i < storage->segment_count; i++) {
+        const struct segment *const segment = &storage->segments[i];
+        const size_t skipped = i == 0 ? start_size : 0;
+        result = system_write(fd, segment->memory + skipped, segment->size - skipped);
+    }
+    return result;
+}
+
+void storage_rescue(const struct storage *storage, const void *start, size_t start_size)
+{
+    struct file temporary = {0};
+    text_format(temporary.name, sizeof temporary.name, ".%s.new", storage->file.name);
+    const long fd = file_create(&temporary);
+    if (fd < 0)
+        return;
+    const long written = write_segments((int)fd, storage, start, start_size);
+    if (SYSTEM(close, fd) < 0 || written < 0 || file_rename(&temporary, &storage->file) < 0)
+        file_remove(&temporary);
+}

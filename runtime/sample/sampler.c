@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: MIT */
+/* Takes one sample. Context: signal, for all. */
+#include "sample/sampler.h"
+
+#include "arch.h"
+#include "count/ledger.h"
+#include "host/linkage.h"
+#include "process.h"
+
+struct interruption {
+    const siginfo_t *info;
+    const ucontext_t *context;
+};
+
+/* Neighbouring frames are mostly in one module, so `last` saves most searches. */
+static format_place place_of(uintptr_t pc, uintptr_t inside, const struct load **last)
+{
+    if (*last == NULL || !load_contains(*last, inside))
+        *last = modules_identify(inside);
+    return load_place(*last, pc);
+}
+
+static uint32_t frame_flags(const struct unwind_frame *frame)
+{
+    if (frame->flags & UNWIND_SIGNAL)
+        return FORMAT_FRAME_SIGNAL;
+    return frame->flags & UNWIND_INTERRUPTED ? FORMAT_FRAME_INTERRUPTED : 0;
+}
+
+/* Sets the sample's place and parent. Our own frames, those of wrappers, are left out. */
+static bool store_stack(struct thread *thread, const ucontext_t *context,
+                        struct format_sample *sample)
+{
+    const struct unwind_request request = {.context = context,
+                                           .stack_low = thread->stack_low,
+                                           .stack_high = thread->stack_high,
+                                           .generation = modules_generation(),
+                                           .redirect = patch_redirect,
+                                           .frames = thread->frames,
+                                           .capacity = FRAME_LIMIT};
+    uint32_t count = 0;
+    if (unwind_stack(&thread->unwinder, &request, &count) != UNWIND_COMPLETE) {
+        recording_count_loss(FORMAT_LOST_STACKS, 1);
+        sample->parent = tree_frame(&thread->tree, 0, FORMAT_PLACE_UNKNOWN, FORMAT_FRAME_CUT);
+        if (sample->parent == 0)
+            return false;
+    }
+    const struct load *last = NULL;
+    for (const struct unwind_frame *frame = thread->frames + count; --frame > thread->frames;) {
+        if (linkage_is_own_code(frame->pc))
+            continue;
+        const uint32_t flags = frame_flags(frame);
+        const format_place place = place_of(frame->pc, frame->pc - (flags == 0), &last);
+        sample->parent = tree_frame(&thread->tree, sample->parent, place, flags);
+        if (sample->parent == 0)
+            return false;
+    }
+    sample->place = place_of(thread->frames[0].pc, thread->frames[0].pc, &last);
+    return true;
+}
+
+static void take_on_work_stack(void *pointer)
+{
+    const struct interruption *const interruption = pointer;
+    struct thread *const thread = thread_current;
+    const struct ledger *const ledger = ledger_open(thread);
+    if (ledger != NULL && ledger->phase == PHASE_PAUSED)
+        return;
+    ledger_refresh_name(thread);
+
+    struct format_sample sample = {.weight = timer_weight(interruption->info),
+                                   .signals = 1,
+                                   .place = FORMAT_PLACE_PROFILER,
+                                   .ledger = ledger != NULL ? ledger->id : 0};
+    const uintptr_t pc = arch_context_pc(interruption->context);
+    const bool ours = linkage_is_own_code(pc) || patch_is_counting(pc);
+    if (ledger == NULL || (!ours && !store_stack(thread, interruption->context, &sample)) ||
+        !tree_add_sample(&thread->tree, &thread->arena, &sample))
+        recording_count_loss(FORMAT_LOST_SAMPLES, 1);
+}
+
+void sampler_take(const siginfo_t *info, const ucontext_t *context)
+{
+    if (thread_is_adopted(thread_current) && !LOAD(process->finished) &&
+        region_phase() != PHASE_PAUSED)
+        thread_call_on_work_stack(take_on_work_stack, &(struct interruption){info, context});
+}

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: MIT */
+/* What the user asked for through ARCPROF_ variables. Context: signal, for all. */
+#include "settings.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/system.h"
+#include "base/text.h"
+#include "base/warning.h"
+
+enum { HIGHEST_RATE = 100000 };
+
+struct settings settings;
+
+char **settings_variable_slot(const char *name)
+{
+    for (char **slot = __environ; slot != NULL && *slot != NULL; slot++) {
+        const char *const rest = text_after(*slot, name);
+        if (rest != NULL && *rest == '=')
+            return slot;
+    }
+    return NULL;
+}
+
+const char *settings_variable(const char *name)
+{
+    char **const slot = settings_variable_slot(name);
+    const char *const value = slot != NULL ? *slot + strlen(name) + 1 : "";
+    return *value != '\0' ? value : NULL;
+}
+
+/* The index of the variable's value among `choices`, which end with NULL. */
+static unsigned read_choice(const char *name, const char *const *choices, unsigned fallback)
+{
+    const char *const value = settings_variable(name);
+    if (value == NULL)
+        return fallback;
+    char known[128] = "";
+    for (unsigned i = 0; choices[i] != NULL; i++) {
+        if (strcmp(value, choices[i]) == 0)
+            return i;
+        const size_t length = strlen(known);
+        text_format(known + length, sizeof known - length, i == 0 ? "%s" : ", %s", choices[i]);
+    }
+    warning("%s=%s is unknown (it may be %s); using %s", name, value, known, choices[fallback]);
+    return fallback;
+}
+
+static uint64_t read_rate(void)
+{
+    const char *const value = settings_variable("ARCPROF_RATE");
+    if (value == NULL)
+        return 0;
+    const char *rest = value;
+    uint64_t rate = 0;
+    if (text_read_number(&rest, 10, &rate) && *rest == '\0' && rate >= 1 && rate <= HIGHEST_RATE)
+        return rate;
+    warning("ARCPROF_RATE=%s is not a whole number from 1 to %d; using the kernel's tick", value,
+            HIGHEST_RATE);
+    return 0;
+}
+
+void settings_read(void)
+{
+    static const char *const clocks[] = {FORMAT_CLOCK_NAMES, NULL};
+    static const char *const modes[] = {"count", "time", "trace", NULL};
+    static const char *const switches[] = {"0", "1", NULL};
+    settings.clock = read_choice("ARCPROF_CLOCK", clocks, FORMAT_CLOCK_CPU);
+    settings.mode = read_choice("ARCPROF_MODE", modes, FORMAT_MODE_COUNT);
+    settings.rate = read_rate();
+    settings.paused = read_choice("ARCPROF_PAUSED", switches, false);
+    settings.patch = read_choice("ARCPROF_PATCH", switches, true);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* What the user asked for through ARCPROF_ variables. */
+#ifndef ARCPROF_SETTINGS_H
+#define ARCPROF_SETTINGS_H
+
+#include <stdbool.h>
+
+#include "format.h"
+
+struct settings {
+    enum format_clock clock;
+    enum format_mode mode;
+    uint64_t rate; /* samples a second; 0 for the kernel's tick */
+    bool paused;
+    bool patch;
+};
+
+extern struct settings settings;
+
+/* Warns about each value that it does not know, and takes the default. Context: signal. */
+void settings_read(void);
+
+/* A variable's value, or NULL if it is unset or empty. Context: signal. */
+const char *settings_variable(const char *name);
+
+/* The variable's place in the environment, or NULL. Context: signal. */
+char **settings_variable_slot(const char *name);
+
+#endif

@@ -1,0 +1,184 @@
+/* SPDX-License-Identifier: MIT */
+/* Starts and finishes the runtime. */
+#include "start.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/auxv.h>
+
+#include "arch.h"
+#include "base/warning.h"
+#include "count/ledger.h"
+#include "host/linkage.h"
+#include "host/sigprof.h"
+#include "process.h"
+#include "record/gmon.h"
+#include "record/image.h"
+#include "record/run.h"
+#include "settings.h"
+
+enum stage { NOT_STARTED, STARTING, COUNTING, COMPLETE, DISABLED };
+
+intptr_t hook_tls_offset;
+
+static uint32_t stage;
+static uint64_t early_calls;
+static bool linked_for_gmon;
+
+/* Context: signal. */
+static void begin_recording(void *unused)
+{
+    (void)unused;
+    const int saved_errno = errno;
+    warning_prepare();
+    settings_read();
+    timer_prepare();
+    run_join(process->id);
+    image_describe(modules_prepare());
+    if (settings.paused)
+        region_start_paused();
+    if (!linkage_has_wrappers())
+        recording_set_flag(FORMAT_FLAG_NO_WRAPPERS);
+    recording_header();
+    recording_count_loss(FORMAT_LOST_CALLS, EXCHANGE(early_calls, 0));
+    errno = saved_errno;
+}
+
+bool start_now(void)
+{
+    if (start_is_done())
+        return true;
+    if (LOAD(stage) != NOT_STARTED || !linkage_libc_is_ready() ||
+        !REPLACE(stage, NOT_STARTED, STARTING))
+        return false;
+    /* A set-uid program would write files where its caller chose. */
+    if (getauxval(AT_SECURE) != 0 || !process_create()) {
+        STORE(stage, DISABLED);
+        return false;
+    }
+    system_page_size = getauxval(AT_PAGESZ);
+    arch_prepare();
+    const bool began = guarded_call(begin_recording, NULL);
+    if (began)
+        STORE(hook_tls_offset, (char *)&thread_current - (char *)__builtin_thread_pointer());
+    else
+        STORE(process, NULL);
+    STORE(stage, began ? COUNTING : DISABLED);
+    return began;
+}
+
+bool start_from_hook(void)
+{
+    if (start_now())
+        return true;
+    if (LOAD(stage) != DISABLED)
+        FETCH_ADD(early_calls, 1);
+    return false;
+}
+
+/* Context: signal. */
+static void claim_gmon(void *may_add_variable)
+{
+    run_claim_family(process->id, process->pid);
+    run_export(may_add_variable != NULL);
+    struct format_header *const header = recording_header();
+    if (header != NULL)
+        header->family_id = run.family_id;
+}
+
+/* Context: signal. */
+static void begin_sampling(void *hooks_are_bypassed)
+{
+    run_export(true);
+    if (hooks_are_bypassed == NULL) {
+        sigprof_start_timer();
+        return;
+    }
+    recording_set_flag(FORMAT_FLAG_HOOKS_BYPASSED);
+    warning("%s is not linked with -larcprof ahead of libc, so nothing is recorded; "
+            "run it as `arcprof %s`",
+            image.short_name, image.short_name);
+}
+
+void start_completely(void)
+{
+    const enum linkage_rank rank = LOAD(stage) < COMPLETE ? linkage_prepare() : LINKAGE_FIRST;
+    if (rank == LINKAGE_BEHIND_ARCHIVE && REPLACE(stage, NOT_STARTED, DISABLED))
+        return;
+    if (!start_now() || !REPLACE(stage, COUNTING, COMPLETE))
+        return;
+    const int saved_errno = errno;
+    const bool bypassed = rank == LINKAGE_BEHIND_LIBC;
+    if (!bypassed) {
+        unwind_prepare();
+        threads_watch_ends();
+        sigprof_install();
+        pthread_atfork(warning_before_fork, NULL, start_child);
+    }
+    linkage_call_at_exit();
+    guarded_call(begin_sampling, bypassed ? &stage : NULL);
+    errno = saved_errno;
+}
+
+void start_for_gmon(void)
+{
+    linkage_libc_is_up();
+    start_completely();
+    if (start_is_done() && !EXCHANGE(linked_for_gmon, true))
+        guarded_call(claim_gmon, &stage);
+}
+
+void start_child(void)
+{
+    if (!start_is_done())
+        return;
+    /* Still set only if the kernel did not wipe it; a signal handler may have begun it anew. */
+    if (process_is_borrowed()) {
+        const signal_bits mask = system_block_signals();
+        process_wipe();
+        thread_wipe();
+        system_change_mask(SIG_SETMASK, mask);
+    }
+    guarded_call(NULL, NULL);
+}
+
+/* Context: signal. */
+static void write_gmon(void *unused)
+{
+    (void)unused;
+    /* A child that did nothing leaves nothing. */
+    if (process->recording.header == NULL || (!linked_for_gmon && !gmon_has_calls()))
+        return;
+    if (run.family_id == 0)
+        claim_gmon(NULL);
+    gmon_write();
+}
+
+void finish_gmon(void)
+{
+    if (start_is_done() && !process_is_borrowed())
+        guarded_call(write_gmon, NULL);
+}
+
+/* Context: signal. */
+static void mark(void *pointer)
+{
+    const int *const state_and_status = pointer;
+    ledger_refresh_name(thread_current);
+    STORE(process->finished, state_and_status[0] == FORMAT_STATE_EXIT);
+    recording_mark(state_and_status[0], state_and_status[1]);
+}
+
+void finish_mark(uint32_t state, int status)
+{
+    if (start_is_done() && !process_is_borrowed() && LOAD(process->recording.header) != NULL)
+        guarded_call(mark, (int[]){(int)state, status});
+}
+
+void finish(int status)
+{
+    if (!start_is_done() || LOAD(process->finished))
+        return;
+    finish_gmon();
+    finish_mark(FORMAT_STATE_EXIT, status);
+}

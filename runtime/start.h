@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+/* Starts and finishes the runtime. A hook, __monstartup or our constructor may come first, so each
+ * step can be asked for any number of times. */
+#ifndef ARCPROF_START_H
+#define ARCPROF_START_H
+
+#include "base/system.h"
+
+/* The offset of thread_current from the thread pointer; 0 until TLS may be used. It is hidden and
+ * needs no relocation, since IFUNC resolvers call hooks before we are relocated. */
+extern __attribute__((visibility("hidden"))) intptr_t hook_tls_offset;
+
+/* Context: hook. */
+static inline bool start_is_done(void)
+{
+    return __atomic_load_n(&hook_tls_offset, __ATOMIC_RELAXED) != 0;
+}
+
+/* Starts, if libc is ready. False if not, or if this program must not record. Context: hook. */
+bool start_now(void);
+
+/* The same, and counts the hook's call as lost if it came too early. Context: hook. */
+bool start_from_hook(void);
+
+/* Starts, and does the parts that need a normal context. Context: normal. */
+void start_completely(void);
+
+/* The executable was linked with -pg, so it writes a gmon.out even if it made no call.
+ * Context: normal. */
+void start_for_gmon(void);
+
+/* Readies a new child. Context: normal, or a signal handler that forked. */
+void start_child(void);
+
+/* Writes gmon.out and goes on. Context: hook. */
+void finish_gmon(void);
+
+/* Writes gmon.out and marks the exit. Context: normal. */
+void finish(int status);
+
+/* Only marks how the image ends; see recording_mark. Context: hook. */
+void finish_mark(uint32_t state, int status);
+
+#endif

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+/* The parts of struct thread that assembly reads, as plain numbers. */
+#ifndef ARCPROF_THREAD_LAYOUT_H
+#define ARCPROF_THREAD_LAYOUT_H
+
+#define THREAD_CACHE 0
+
+/* The hook asks for a stub each time that an arc's count reaches a multiple of this. By then the
+ * hook has cost about as much as rewriting the call will. */
+#define HOT_CALLS 4096
+
+#endif
