@@ -5,6 +5,7 @@ import resource
 import subprocess
 
 import pytest
+
 from harness import REPORT, Report
 from made_up import build_program, simple
 

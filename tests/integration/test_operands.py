@@ -9,6 +9,7 @@ import struct
 import subprocess
 
 import pytest
+
 from harness import REPORT
 from made_up import build_program, simple, start
 

@@ -6,9 +6,10 @@ import re
 import struct
 
 import pytest
+from pytest import approx
+
 import recording_writer as writer
 from made_up import FUNCTIONS, build_program, simple, start
-from pytest import approx
 from recording_writer import CUT, PROFILER, SECOND, UNKNOWN
 
 

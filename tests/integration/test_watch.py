@@ -4,6 +4,7 @@ import fcntl
 import re
 
 import pytest
+
 from harness import REPORT, Report
 from made_up import build_program, start
 
