@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Deletes old runs. */
+#ifndef READ_PRUNE_H
+#define READ_PRUNE_H
+
+#include "read/runs.h"
+
+struct pruned {
+    uint32_t runs;
+    uint64_t bytes;
+    bool spared_running;
+};
+
+/* Deletes the recordings of all but the newest `keep` runs and those still running, and the kept
+ * names that only they needed. */
+bool prune_runs(const struct catalog *catalog, const struct runs *runs, uint32_t keep,
+                struct pruned *pruned, struct error *error);
+
+#endif
