@@ -41,6 +41,8 @@ report_sources += \
 	gprof-report/read/loader.h \
 	gprof-report/read/operand.c \
 	gprof-report/read/operand.h \
+	gprof-report/read/prune.c \
+	gprof-report/read/prune.h \
 	gprof-report/read/recording.c \
 	gprof-report/read/recording.h \
 	gprof-report/read/recording_header.c \

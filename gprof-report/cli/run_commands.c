@@ -2,14 +2,11 @@
 /* Lists runs, and deletes old ones. */
 #include "cli/run_commands.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "read/inputs.h"
-#include "read/runs.h"
+#include "read/prune.h"
 #include "support/json.h"
 #include "support/memory.h"
 #include "support/output.h"
@@ -91,33 +88,13 @@ static bool list(struct inputs *inputs, const struct runs *runs, FILE *out, stru
 
 static bool prune(struct inputs *inputs, const struct runs *runs, FILE *out, struct error *error)
 {
-    const uint32_t count = runs->oldest_first.count;
-    const uint32_t keep = inputs->settings->input.runs_to_keep;
-    struct map doomed = {0};
-    uint32_t running = 0;
-    for (uint32_t i = 0; i + (uint64_t)keep < count; i++) {
-        if (runs->oldest_first.items[i].running)
-            running++;
-        else
-            *map_entry(&doomed, runs->oldest_first.items[i].id, 0) = i;
-    }
-    const size_t removed = doomed.count;
-    uint64_t bytes = 0;
-    bool done = true;
-    VECTOR_EACH (entry, inputs->catalog.entries) {
-        if (!done || entry->role != ROLE_LISTED || entry->problem != NULL ||
-            map_find(&doomed, entry->header.run_id, 0) == NONE)
-            continue;
-        done = unlink(entry->path) == 0 || errno == ENOENT ||
-               fail(error, "%s: cannot delete: %s", entry->path, strerror(errno));
-        bytes += entry->file_size;
-    }
-    map_free(&doomed);
-    if (done)
-        fprintf(out, "Deleted %zu run%s (%s) and kept %zu%s.\n", removed, text_plural(removed),
-                size_label(bytes).text, count - removed,
-                running > 0 ? ", with those that are still running" : "");
-    return done;
+    struct pruned pruned;
+    if (!prune_runs(&inputs->catalog, runs, inputs->settings->input.runs_to_keep, &pruned, error))
+        return false;
+    fprintf(out, "Deleted %u run%s (%s) and kept %u%s.\n", pruned.runs, text_plural(pruned.runs),
+            size_label(pruned.bytes).text, runs->oldest_first.count - pruned.runs,
+            pruned.spared_running ? ", with those that are still running" : "");
+    return true;
 }
 
 static bool act_on_runs(const struct settings *settings,

@@ -64,8 +64,7 @@ static bool load_gmon(struct load *load, struct operand *gmon, struct error *err
 {
     struct loader *loader = &load->loader;
     const struct settings *settings = loader->inputs->settings;
-    if (!loader_agree_on_clock(loader, FORMAT_CLOCK_CPU, gmon->path, error) ||
-        !open_gmon_image(load, gmon, error))
+    if (!open_gmon_image(load, gmon, error))
         return false;
     struct file file;
     if (!operand_contents(gmon, &file, error))

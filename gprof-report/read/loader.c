@@ -39,7 +39,7 @@ bool loader_read(struct recording *recording, struct catalog_entry *entry, struc
     return true;
 }
 
-bool loader_agree_on_clock(struct loader *loader, enum format_clock clock, const char *path,
+static bool agree_on_clock(struct loader *loader, enum format_clock clock, const char *path,
                            struct error *error)
 {
     static const char *const names[] = {FORMAT_CLOCK_NAMES};
@@ -55,7 +55,7 @@ bool loader_agree_on_clock(struct loader *loader, enum format_clock clock, const
 bool loader_add(struct loader *loader, const struct recording *recording,
                 const struct catalog_entry *entry, struct error *error)
 {
-    if (!loader_agree_on_clock(loader, recording->header.clock, entry->path, error))
+    if (!agree_on_clock(loader, recording->header.clock, entry->path, error))
         return false;
     struct image_context context = {entry->ended, entry->cpu_before_ns, entry->data_directory};
     if (recording->header.state == FORMAT_STATE_EXIT) /* perhaps since it was catalogued */

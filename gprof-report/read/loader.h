@@ -17,11 +17,9 @@ struct loader {
 void loader_start(struct loader *loader, struct inputs *inputs, struct profile *profile);
 /* On failure there is nothing to free. Warns of a recording that is cut. */
 bool loader_read(struct recording *recording, struct catalog_entry *entry, struct error *error);
+/* Refuses another clock than that of the recordings before. */
 bool loader_add(struct loader *loader, const struct recording *recording,
                 const struct catalog_entry *entry, struct error *error);
-/* Fails unless `clock` is that of the inputs before. */
-bool loader_agree_on_clock(struct loader *loader, enum format_clock clock, const char *path,
-                           struct error *error);
 void loader_finish(struct loader *loader); /* also after a failure */
 
 #endif

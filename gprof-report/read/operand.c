@@ -13,7 +13,7 @@
 
 #define GMON_MAGIC "gmon"
 
-enum { START_SIZE = 64, GMON_SPARE_OFFSET = 8 };
+enum { START_SIZE = 64, GMON_SPARE_OFFSET = 8, BSD_SIZE_LIMIT = 128 << 20 };
 
 static bool has_text_at(const struct file *file, size_t offset, const char *text)
 {
@@ -100,7 +100,7 @@ bool operand_identify(struct operand *operand, const char *path, bool assume_gmo
     operand->mtime_ns = file.mtime_ns;
     bool known = identify_by_signature(operand, &file);
     file_free(&file);
-    if (!known && file_read(&file, path, error)) {
+    if (!known && file_read_start(&file, path, BSD_SIZE_LIMIT, error)) {
         known = identify_whole(operand, &file, assume_gmon, error);
         file_free(&file);
     }

@@ -32,7 +32,8 @@ static void note_modules(struct names_files *files, const struct catalog_entry *
         char *text = identity_key(&module->identity, module->path);
         const char *key = string_pool_add(&files->keys, text);
         free(text);
-        uint32_t *index = map_entry(&files->index, (uintptr_t)entry->data_directory, (uintptr_t)key);
+        uint32_t *index =
+            map_entry(&files->index, (uintptr_t)entry->data_directory, (uintptr_t)key);
         if (*index == NONE)
             *index = VECTOR_PUSH(files->list, {entry->data_directory, key, false});
         files->list.items[*index].needed |= needed;

@@ -31,6 +31,9 @@ static bool read_stream(struct file *file, gzFile stream, size_t wanted, struct 
             return true;
         if (got <= 0)
             break;
+        if (file->size >= FILE_GUNZIP_LIMIT && !gzdirect(stream))
+            return fail(error, "%s: it expands past the limit of %zu GiB; gunzip it first",
+                        file->path, FILE_GUNZIP_LIMIT >> 30);
     }
     int code = Z_OK;
     gzerror(stream, &code);

@@ -9,6 +9,7 @@
 #include "support/error.h"
 
 #define FILE_SIZE_LIMIT ((size_t)4 << 30)
+#define FILE_GUNZIP_LIMIT ((size_t)1 << 30) /* lower, since a small file can claim it */
 
 struct file {
     const char *path; /* borrowed; "standard input" for "-" */

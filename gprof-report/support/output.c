@@ -11,6 +11,7 @@
 
 #include "support/file.h"
 #include "support/memory.h"
+#include "support/text.h"
 
 static mode_t new_file_mode(void)
 {
@@ -21,8 +22,10 @@ static mode_t new_file_mode(void)
 
 static FILE *open_temporary(struct output *output, const char *path, mode_t mode)
 {
-    /* A symbolic link keeps leading to the report. */
-    output->target = realpath(path, NULL);
+    /* The user's own symbolic link keeps leading to the report. Another's is replaced. */
+    struct stat link;
+    if (lstat(path, &link) == 0 && (link.st_uid == geteuid() || link.st_uid == 0))
+        output->target = realpath(path, NULL);
     if (output->target == NULL)
         output->target = string_copy(path);
     char *directory = path_directory(output->target);
@@ -41,6 +44,12 @@ static FILE *open_temporary(struct output *output, const char *path, mode_t mode
     return stream;
 }
 
+static bool names_a_descriptor(const char *path)
+{
+    return text_starts_with(path, "/dev/std") || text_starts_with(path, "/dev/fd/") ||
+           text_starts_with(path, "/proc/");
+}
+
 bool output_open(struct output *output, const char *path, struct error *error)
 {
     if (path == NULL || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
@@ -51,7 +60,7 @@ bool output_open(struct output *output, const char *path, struct error *error)
     struct stat status;
     if (stat(path, &status) != 0)
         output->stream = open_temporary(output, path, new_file_mode());
-    else if (S_ISREG(status.st_mode))
+    else if (S_ISREG(status.st_mode) && !names_a_descriptor(path))
         output->stream = open_temporary(output, path, status.st_mode & ACCESSPERMS);
     else
         output->stream = fopen(path, "we");

@@ -90,15 +90,31 @@ static char *encode(const struct binary *binary, const char *key, size_t *size)
 }
 
 /* The directory may be shared, so no symbolic link is followed. */
+static int open_directory(const char *data_directory, bool create)
+{
+    char *path = string_format("%s/" DIRECTORY, data_directory);
+    if (create)
+        mkdir(path, ACCESSPERMS);
+    const int directory = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    free(path);
+    return directory;
+}
+
+void kept_names_remove(const char *data_directory, const char *key)
+{
+    const int directory = open_directory(data_directory, false);
+    if (directory < 0)
+        return;
+    unlinkat(directory, key, 0);
+    close(directory);
+}
+
 static void replace_file(const char *data_directory, const char *key, const char *data, size_t size)
 {
     struct rlimit limit;
     if (size > SIZE_LIMIT || (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur))
         return;
-    char *path = string_format("%s/" DIRECTORY, data_directory);
-    mkdir(path, ACCESSPERMS);
-    const int directory = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    free(path);
+    const int directory = open_directory(data_directory, true);
     if (directory < 0)
         return;
     char *draft = string_format("%s.%d", key, (int)getpid());

@@ -17,6 +17,8 @@ bool kept_names_load(struct binary *binary, const char *data_directory, const ch
 void kept_names_save(struct binary *binary, const char *data_directory, const char *key,
                      bool everything);
 
+void kept_names_remove(const char *data_directory, const char *key);
+
 /* The file, less the checksum that ends it. */
 void kept_names_encode(const struct binary *binary, const char *key, FILE *out);
 bool kept_names_decode(struct binary *binary, const char *key, struct cursor *in);

@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "cli/settings.h"
 #include "model/parts.h"
 #include "support/memory.h"
 #include "support/text.h"
@@ -123,14 +124,32 @@ static void describe_amount(struct header *header, const struct report *report)
                  100 * share_of(summary->waiting, report));
     if (report->profile->window > 0)
         add_line(header, PLAIN, "This covers a window of %.2f seconds.", report->profile->window);
-    else if (summary->signals == 0)
+}
+
+/* Whether the report is on less than the whole run, which it then cannot judge. */
+static bool is_partial(const struct report *report)
+{
+    const struct filter_options *filter = &report->settings->filter;
+    return report->part != NULL || report->profile->window > 0 ||
+           report->settings->gprof.module != NULL || filter->focus.count > 0 ||
+           filter->exclude.count > 0 || filter->threads.count > 0 || filter->phases.count > 0 ||
+           filter->pids.count > 0;
+}
+
+static void describe_shortness(struct header *header, const struct report *report)
+{
+    if (report->summary->signals >= TRUSTED_SAMPLES || report->settings->live.repeat)
+        return;
+    if (is_partial(report))
+        add_line(header, CAUTION, "This part is too short to trust its times.");
+    else if (report->summary->signals == 0)
         add_line(header, CAUTION,
-                 "The run was too short for a single sample, so no function has "
-                 "time. Counts are exact. Run longer, or raise ARCPROF_RATE.");
-    else if (summary->signals < TRUSTED_SAMPLES)
-        add_line(header, CAUTION,
-                 "The run was too short to trust its times; counts are exact. Run "
-                 "longer, sum several runs, or raise ARCPROF_RATE.");
+                 "The run was too short for a single sample, so no function has time.");
+    else
+        add_line(header, CAUTION, "The run was too short to trust its times.");
+    extend_line(header, " Counts do not depend on samples. Run longer%s.",
+                report->profile->processes.count > 0 ? ", sum several runs, or raise ARCPROF_RATE"
+                                                     : ", or sum several runs");
 }
 
 static void describe_attribution(struct header *header, const struct report *report)
@@ -143,6 +162,10 @@ static void describe_attribution(struct header *header, const struct report *rep
         add_line(header, PLAIN, "Callers' time is measured from stacks.");
     if (report->profile->processes.count > 0)
         extend_line(header, " Profiler overhead: %.1f%%.", 100 * overhead);
+    else
+        add_line(header, PLAIN,
+                 "A plain gmon.out holds no stacks and no libraries. To record them, link with "
+                 "-larcprof, or run the program under arcprof.");
     if (unsampled >= LARGE_SHARE && report->summary->signals >= TRUSTED_SAMPLES)
         add_line(header, CAUTION,
                  "No sample saw %.1f%% of the time, shown as " NAME_UNSAMPLED
@@ -200,7 +223,7 @@ static void describe_flags(struct header *header, uint32_t flags)
 static void describe_missing_counts(struct header *header, const struct report *report)
 {
     const struct profile *profile = report->profile;
-    if (profile->processes.count == 0 || profile->calls.count > 0 || profile->lost.calls > 0 ||
+    if (is_partial(report) || profile->calls.count > 0 || profile->lost.calls > 0 ||
         (profile->flags & (FORMAT_FLAG_HOOKS_BYPASSED | FORMAT_FLAG_WAS_PAUSED)))
         return;
     VECTOR_EACH (function, profile->functions)
@@ -242,6 +265,7 @@ void header_compose(struct header *header, const struct report *report)
     else
         describe_processes(header, report->profile);
     describe_amount(header, report);
+    describe_shortness(header, report);
     describe_attribution(header, report);
     describe_losses(header, &report->profile->lost);
     describe_flags(header, report->profile->flags);

@@ -212,3 +212,13 @@ def test_a_sum_of_1500_runs_shows_progress_on_a_terminal_only(work, data, progra
     os.close(terminal)
     os.close(screen)
     assert b" 50% of 1500 files" in shown
+
+
+def test_prune_deletes_the_names_that_no_run_needs(work, data, runs):
+    work.report("--all")
+    assert len(list(data.glob("names/*"))) == 2
+    work.gprof_report("--prune=2")
+    assert len(list(data.glob("names/*"))) == 2
+    work.gprof_report("--prune=1")
+    (module,) = work.report().data["modules"]
+    assert [path.name for path in data.glob("names/*")] == [module["build_id"]]
