@@ -10,7 +10,6 @@ CLEANFILES =
 EXTRA_DIST =
 bin_PROGRAMS =
 check_PROGRAMS =
-dist_man_MANS =
 include_HEADERS =
 lib_LTLIBRARIES =
 noinst_LIBRARIES =
@@ -50,11 +49,9 @@ noinst_LIBRARIES += gprof-report/libreport.a
 gprof_report_libreport_a_SOURCES = $(report_sources)
 nodist_gprof_report_libreport_a_SOURCES = $(nodist_report_sources)
 
-if HAVE_MAIN
 bin_PROGRAMS += gprof-report/gprof-report
 gprof_report_gprof_report_SOURCES = gprof-report/main.c
 gprof_report_gprof_report_LDADD = gprof-report/libreport.a $(REPORT_LIBS)
-endif
 endif
 
 # What a unit test of the report links; a test of the runtime sets its own _LDADD.
@@ -68,6 +65,7 @@ no-cmocka:
 	    'then configure again.' >&2; exit 1
 endif
 
+include docs/man/local.mk
 include packaging/local.mk
 
 # make bench [BENCH='NAME...'] [SCALE=1] [ROUNDS=5]
@@ -85,4 +83,12 @@ install-scratch: all
 clean-local:
 	rm -rf '$(scratch_prefix)'
 
-EXTRA_DIST += .ci .clang-format .clang-tidy ruff.toml
+EXTRA_DIST += .ci .clang-format .clang-tidy .gitignore build-aux docs examples packaging ruff.toml \
+	tests $(notdir $(wildcard $(srcdir)/*.md))
+
+# Whole directories are distributed, so take out what a build in the source tree left in them.
+dist-hook:
+	chmod -R u+w $(distdir)
+	cd $(distdir) && rm -f $(CLEANFILES) $(check_PROGRAMS) && \
+	    find . \( -name '*.o' -o -name '*.log' -o -name '*.trs' -o -name .deps -o -name .libs \
+	    -o -name .dirstamp -o -name __pycache__ -o -name node_modules \) -prune -exec rm -rf {} +

@@ -102,8 +102,7 @@ AM_CONDITIONAL([BUILD_REPORT], [test "$enable_report" = yes])
 AM_CONDITIONAL([ARCH_X86_64], [test "$ARCH" = x86_64])
 AM_CONDITIONAL([ARCH_AARCH64], [test "$ARCH" = aarch64])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
-AM_CONDITIONAL([HAVE_MAIN], [test -f "$srcdir/gprof-report/main.c"])
-AC_SUBST([CONFIG_STATUS_DEPENDENCIES], ['$(top_srcdir)/gprof-report/local.mk'])
+AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -5,7 +5,14 @@ private_libdir = $(filter-out /lib% /usr/lib%,$(libdir))
 rpath_prefix = -Wl,-rpath,
 link_hint = $(if $(private_libdir),-I$(includedir) -L$(libdir) $(rpath_prefix)$(libdir) )-larcprof
 
+completiondir = $(datadir)/bash-completion/completions
+completion_DATA =
+if BUILD_REPORT
+completion_DATA += packaging/completions/gprof-report
+endif
+
 if BUILD_RUNTIME
+completion_DATA += packaging/completions/arcprof
 pkgconfigdir = $(libdir)/pkgconfig
 cmakedir = $(libdir)/cmake/arcprof
 pkgconfig_DATA = packaging/arcprof.pc
