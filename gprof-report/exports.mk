@@ -41,3 +41,6 @@ report_sources += \
 	gprof-report/views/tree.c \
 	gprof-report/views/tree_choice.c \
 	gprof-report/views/tree_choice.h
+
+check_PROGRAMS += tests/unit/test_filter_timed
+tests_unit_test_filter_timed_SOURCES = tests/unit/test_filter_timed.c
