@@ -50,7 +50,8 @@ static executions gather_executions(const struct listing *listing)
         const struct location start = {i, function->source, function->line, NONE,
                                        function->address};
         if (choice_admits(&choice, i) &&
-            (listing_calls(total) != 0 || (unused && (total->counted || !total->present))))
+            (listing_calls(total) != 0 ||
+             (listing->shown_unused[i] && (total->counted || !total->present))))
             add_execution(&list, profile, start, listing_calls(total));
     }
     uint64_t *counts = marks_block_counts(profile);
@@ -97,7 +98,7 @@ void file_info_write(const struct profile *profile, FILE *out)
         write_record_count(out, file->arcs, "call-graph");
         write_record_count(out, file->blocks, "basic-block count");
     }
-    if (profile->gmon_files.count != 0 && profile->processes.count <= profile->gmon_files.count)
+    if (profile->gmon_files.count != 0 && profile->processes.count == 0)
         return;
     fprintf(out, "The profile of %" PRIu32 " process image%s contains:\n", profile->processes.count,
             text_plural(profile->processes.count));

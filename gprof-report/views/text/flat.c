@@ -45,7 +45,8 @@ static flat_rows gather_rows(const struct listing *listing)
         row.key = amount_rounded(row.self);
         row.calls = i < function_count ? listing_calls(total) : 0;
         row.name_rank = listing->name_ranks[row.function];
-        if (listing->in_flat[i] && (row.self > 0 || row.calls != 0 || listing->options->unused))
+        if (listing->in_flat[i] &&
+            (row.self > 0 || row.calls != 0 || listing->shown_unused[row.function]))
             VECTOR_PUSH(rows, row);
     }
     VECTOR_SORT(rows, compare_rows);

@@ -100,12 +100,12 @@ static struct standing standing_of(const struct graph *graph, const struct listi
 static bool is_printable(const struct graph *graph, const struct listing *listing, uint32_t index)
 {
     const struct entry *entry = &graph->entries[index];
-    if (listing->options->unused || entry->self + entry->children > 0 || entry->calls != 0 ||
-        entry->recursive != 0)
+    if (entry->self + entry->children > 0 || entry->calls != 0 || entry->recursive != 0)
         return true;
+    if (index >= graph->function_count)
+        return listing->options->unused;
     /* A filter can leave a function with calls whose number is unknown. */
-    return index < graph->function_count && !graph->summary.functions[index].counted &&
-           graph->summary.functions[index].calls != 0;
+    return listing->shown_unused[index] || graph->summary.functions[index].calls != 0;
 }
 
 static void number_entries(struct graph *graph, const struct listing *listing)

@@ -9,6 +9,7 @@
 #include "cli/settings.h"
 #include "model/display_names.h"
 #include "model/gmon_layout.h"
+#include "model/module_match.h"
 #include "model/selection.h"
 #include "support/file.h"
 #include "support/memory.h"
@@ -19,9 +20,8 @@ enum { WIDTH_BESIDE_NAME = 56, LEAST_NAME_WIDTH = 24 };
 static uint32_t row_of_sample(const struct listing *listing, const struct sample *sample)
 {
     const uint32_t location = listing->profile.nodes.items[sample->node].location;
-    return listing->options->lines && listing->lines.row_of != NULL
-               ? listing->lines.row_of[location]
-               : listing->profile.locations.items[location].function;
+    return listing->options->lines ? listing->lines.row_of[location]
+                                   : listing->profile.locations.items[location].function;
 }
 
 /* With -l each line is offered to the symspecs as if it were a function. */
@@ -29,7 +29,7 @@ static void choose_flat_rows(struct listing *listing)
 {
     struct profile rows = listing->profile;
     struct function *lines = NULL;
-    if (listing->options->lines && listing->lines.row_of != NULL) {
+    if (listing->options->lines) {
         rows.functions.items = lines = lines_as_functions(&listing->lines, &listing->profile);
         rows.functions.count = listing->row_count;
         rows.locations.count = 0;
@@ -53,6 +53,21 @@ static void narrow_samples(struct listing *listing)
             VECTOR_PUSH(profile->samples, *sample);
     }
     summary_compute(&listing->summary, profile);
+}
+
+static void choose_unused(struct listing *listing)
+{
+    const struct profile *profile = &listing->profile;
+    const struct gprof_options *options = listing->options;
+    bool *modules = NEW_ARRAY(bool, profile->modules.count);
+    if (options->module != NULL)
+        module_match(options->module, profile, modules);
+    listing->shown_unused = NEW_ARRAY(bool, profile->functions.count);
+    for (uint32_t i = 0; options->unused && i < profile->functions.count; i++) {
+        const uint32_t module = profile->functions.items[i].module;
+        listing->shown_unused[i] = module != NONE && (options->module == NULL || modules[module]);
+    }
+    free(modules);
 }
 
 static char *make_label(const struct listing *listing, const char *name, const struct line_row *row)
@@ -165,6 +180,7 @@ void listing_open(struct listing *listing, const struct report *report, FILE *ou
         narrow_samples(listing);
     if (by_line)
         lines_measure(&listing->lines, &listing->profile);
+    choose_unused(listing);
     label_rows(listing);
     rank_names(listing);
     choose_unit(listing);
@@ -180,6 +196,7 @@ void listing_close(struct listing *listing)
         free(listing->labels[row]);
     free(listing->labels);
     free(listing->in_flat);
+    free(listing->shown_unused);
     free(listing->name_ranks);
     lines_free(&listing->lines);
 }

@@ -24,6 +24,7 @@ struct listing {
     uint32_t row_count;
     bool *in_flat;        /* for each row */
     char **labels;        /* for each row: safe to print */
+    bool *shown_unused;   /* for each function: -z shows it even if it never ran */
     uint32_t *name_ranks; /* for each function: its place in order of symbols */
 
     double scale;  /* printed amounts are multiplied by it */

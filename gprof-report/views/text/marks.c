@@ -26,25 +26,36 @@ static struct mark *mark_of(struct gathering *gathering, uint32_t index)
     return &gathering->marks->lines.items[*mark];
 }
 
+/* Whether a count of zero would be true. In glibc's gmon.out main runs with no call on record, and
+ * a function that the profile never saw is known to be idle only if its file has hooks. */
+static bool has_count(const struct listing *listing, uint32_t function, bool file_has_hooks)
+{
+    const struct function_total *total = &listing->summary.functions[function];
+    return total->present ? total->counted : file_has_hooks;
+}
+
 static void mark_rows(struct gathering *gathering)
 {
     const struct listing *listing = gathering->listing;
+    const struct function *functions = listing->profile.functions.items;
+    bool *hooked = NEW_ARRAY(bool, listing->profile.sources.count);
+    for (uint32_t i = 0; i < listing->profile.functions.count; i++) {
+        if (listing->summary.functions[i].counted && functions[i].source != NONE)
+            hooked[functions[i].source] = true;
+    }
     for (uint32_t row = 0; row < listing->row_count; row++) {
         struct mark *mark = mark_of(gathering, row);
         if (mark == NULL)
             continue;
         mark->self += listing->lines.rows.items[row].self;
-        mark->ran |= mark->self > 0;
-        if (row >= listing->profile.functions.count)
-            continue;
-        /* Some functions run with no call on record, as main does in glibc's gmon.out. */
-        const struct function_total *total = &listing->summary.functions[row];
-        const bool ran_uncalled =
-            total->calls == 0 && total->present && !listing->options->static_calls;
-        mark->counted |= total->counted && !ran_uncalled;
-        mark->count = count_sum(mark->count, listing_calls(total));
-        mark->ran |= mark->count != 0;
+        if (row < listing->profile.functions.count &&
+            has_count(listing, row, hooked[mark->source])) {
+            mark->counted = true;
+            mark->count = count_sum(mark->count, listing_calls(&listing->summary.functions[row]));
+        }
+        mark->ran |= mark->self > 0 || mark->count != 0;
     }
+    free(hooked);
 }
 
 uint64_t *marks_block_counts(const struct profile *profile)
