@@ -45,18 +45,21 @@ READ_FACTS = """
 """
 READ_PIXEL = """
     const [canvas, x, y] = arguments;
-    return [...canvas.getContext("2d").getImageData(x, y, 1, 1).data];
+    const copy = new OffscreenCanvas(1, 1).getContext("2d");
+    copy.drawImage(canvas, -Math.floor(x), -y);
+    return [...copy.getImageData(0, 0, 1, 1).data];
 """
 
 
 class Page:
     def __init__(self, driver: Any) -> None:
         self.driver = driver
+        self.visits = 0
 
     def open(self, path: Path, fragment: str = "") -> float:
         """Returns the milliseconds until the profile was on the screen."""
-        self.driver.get("about:blank")
-        self.driver.get(f"{path.as_uri()}#{fragment}")
+        self.visits += 1  # in the URL, or a new fragment alone would load nothing
+        self.driver.get(f"{path.as_uri()}?{self.visits}#{fragment}")
         return self.settle()
 
     def settle(self) -> float:
@@ -138,6 +141,7 @@ def chromium(width: int = 1440, height: int = 900) -> Iterator[Page]:
     for flag in CHROMIUM_FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    options.add_experimental_option("perfLoggingPrefs", {"enablePage": False})
     service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
     with webdriver.Chrome(service=service, options=options) as driver:
         driver.set_script_timeout(300)

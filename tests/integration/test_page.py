@@ -37,8 +37,8 @@ def page(browser):
     """Every test also shows that the page logs nothing and asks for nothing."""
     yield browser
     assert browser.console() == []
-    local = re.compile(r"data:|about:|chrome:|file:.*/page\.html")
-    assert [url for url in browser.requests() if not local.match(url)] == []
+    asked = [url for url in browser.requests() if not url.startswith(("data:", "chrome:"))]
+    assert {re.sub(r"^file:.*/|\?\d+$", "", url) for url in asked} == {"page.html"}
 
 
 @pytest.fixture(scope="module")
@@ -144,7 +144,6 @@ def test_source_far_from_the_profile_is_left_out(work):
 class TestInBrowser:
     def test_numbers_are_the_jsons(self, work, page, path):
         page.open(path)
-        assert path.as_uri() in page.requests()
         report = work.report()
         assert_table_equals(page, report)
         assert_arcs_equal(page, report)

@@ -38,8 +38,6 @@ static void write_line(struct json *json, uint64_t number, const char *start, co
 {
     char key[sizeof "18446744073709551615"];
     snprintf(key, sizeof key, "%" PRIu64, number);
-    if (end > start && end[-1] == '\r')
-        end--;
     char *text = string_format("%.*s", (int)(end - start), start);
     json_text(json, key, text);
     free(text);

@@ -12,6 +12,7 @@ import { squarify } from "./squarify.js";
 
 const MAP_BORDER = 3;
 const SMALLEST_AREA = 24;
+const DEEPEST_NESTING = 200;
 /** A callee with this share of its caller fills it, and the two do not both get a frame. */
 const FILLING_SHARE = 0.9;
 const FRAMES_BEFORE_SKIPPING = 3;
@@ -58,6 +59,7 @@ export class CalleeMap {
         const height = this.canvas.scroller.clientHeight;
         const boxes = [this.#box(this.#root, { x: 0, y: 0, width, height })];
         for (const box of boxes) {
+            if (box.branch.depth === DEEPEST_NESTING) break;
             const inside = interior(box);
             const area = inside.width * inside.height;
             if (inside.width < MAP_BORDER || inside.height < MAP_BORDER) continue;

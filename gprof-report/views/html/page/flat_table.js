@@ -46,6 +46,7 @@ export class FlatTable {
         if (reselected || (isFirst && state.selected === this.subject)) {
             this.grid.moveTo(index, "centre");
         } else {
+            this.grid.cursor = index;
             this.grid.paint();
         }
     }

@@ -166,6 +166,8 @@ export class Measurement {
         const times = estimated
             ? new Map(estimated.map((arc) => [arc.caller, arc.total]))
             : this.amountsBy(nodesOf(stacks, func), (node) => stacks.func[stacks.parent[node]]);
+        /* A stack's first frame need not be where the calls from an unknown caller went. */
+        if (!estimated) times.delete(NONE);
         return joinNeighbours(times, this.callsInto.get(func));
     }
 
@@ -202,6 +204,6 @@ export class Measurement {
 function joinNeighbours(times, counts = new Map()) {
     return [...new Set([...times.keys(), ...counts.keys()])]
         .map((func) => ({ func, calls: counts.get(func) ?? NONE, total: times.get(func) ?? 0 }))
-        .filter(({ func, total }) => counts.has(func) || (total > 0 && func !== NONE))
+        .filter(({ func, total }) => counts.has(func) || total > 0)
         .sort((a, b) => b.total - a.total || b.calls - a.calls);
 }
