@@ -16,7 +16,8 @@ struct position {
 struct path {
     struct position sp;
     struct position fp;
-    uint64_t stored; /* registers saved on the path itself, and so still intact at its start */
+    int64_t highest_call; /* sp's greatest offset at a call */
+    uint64_t stored;      /* registers saved on the path itself, and so still intact at its start */
     uint64_t loaded;
     struct position slots[REGISTER_COUNT]; /* for the registers in either mask */
 };
@@ -88,9 +89,16 @@ static bool starts_frame(const struct instruction *instruction)
     return false;
 }
 
-static bool is_frameless(const struct path *path)
+static void note_call(struct path *path)
 {
-    return path->sp.base == REGISTER_SP && path->sp.offset <= (int64_t)sizeof(uintptr_t);
+    if (path->sp.base == REGISTER_SP && path->sp.offset > path->highest_call)
+        path->highest_call = path->sp.offset;
+}
+
+static bool calls_without_frame(const struct path *path)
+{
+    return path->sp.base == REGISTER_SP &&
+           path->sp.offset <= path->highest_call + (int64_t)sizeof(uintptr_t);
 }
 
 struct route {
@@ -119,7 +127,7 @@ static bool follow_route(struct memory *code, struct route route, struct rule *r
     path.sp = (struct position){0, REGISTER_SP};
     path.fp = (struct position){0, REGISTER_FP};
     path.stored = path.loaded = 0;
-    bool calls = route.after_call; /* with the stack as it is at the start */
+    path.highest_call = route.after_call ? 0 : INT32_MIN;
 
     for (unsigned length = 0; length < PATH_LENGTH_MAX; length++) {
         struct instruction instruction;
@@ -134,9 +142,9 @@ static bool follow_route(struct memory *code, struct route route, struct rule *r
         for (unsigned i = 0; i < instruction.effect_count; i++)
             follow_effect(&path, &instruction.effects[i]);
         if (instruction.flow == FLOW_RETURN || instruction.flow == FLOW_COMPUTED)
-            return !(calls && is_frameless(&path)) && rule_from_path(&path, rule);
-        calls |=
-            instruction.flow == FLOW_CALL && path.sp.base == REGISTER_SP && path.sp.offset == 0;
+            return !calls_without_frame(&path) && rule_from_path(&path, rule);
+        if (instruction.flow == FLOW_CALL)
+            note_call(&path);
         advance(&route, &instruction);
     }
     return false;

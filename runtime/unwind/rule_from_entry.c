@@ -230,6 +230,17 @@ static bool run_program(struct interpreter *state, struct memory *tables,
     return !state->cursor.failed;
 }
 
+/* glibc's lazy resolver for aarch64 says that its return address is in the two words that the PLT
+ * pushed, and yet leaves them out of its frame. */
+static void take_in_plt_words(struct row *row)
+{
+    const struct recovery *link = &row->columns[REGISTER_RETURN];
+    if (row->cfa.kind == RECOVER_REGISTER && row->cfa.source == REGISTER_SP &&
+        link->kind == RECOVER_AT_CFA && link->offset == 8 &&
+        row->columns[REGISTER_SP].kind == RECOVER_SAME)
+        row->columns[REGISTER_SP] = (struct recovery){16, RECOVER_CFA, REGISTER_SP, 0};
+}
+
 static void rule_from_row(const struct eh_entry *entry, const struct row *row, struct rule *rule)
 {
     rule->kind = entry->is_signal_frame ? RULE_SIGNAL : RULE_CALL;
@@ -262,6 +273,7 @@ bool rule_from_entry(struct memory *tables, const struct eh_entry *entry, uintpt
     copy_row(&state.initial, &state.row);
     if (!run_program(&state, tables, entry->program, pc))
         return false;
+    take_in_plt_words(&state.row);
     rule_from_row(entry, &state.row, rule);
     return true;
 }

@@ -93,11 +93,6 @@ static bool step(struct walk *walk, const struct rule *rule, enum unwind_stop *s
         *stop = rule->kind == RULE_GUESS ? UNWIND_NO_RULE : UNWIND_UNREADABLE;
         return false;
     }
-    /* Coroutine libraries end a stack with a null frame record. */
-    if (value[REGISTER_PC] == 0 && value[REGISTER_FP] == 0 && rule->kind == RULE_CALL) {
-        *stop = UNWIND_COMPLETE;
-        return false;
-    }
     /* Only an interrupted function can be without a frame. */
     if ((value[REGISTER_SP] == callee_sp && !walk->interrupted) ||
         (value[REGISTER_SP] < callee_sp && ++walk->stack_switches > STACK_SWITCHES_MAX)) {

@@ -20,7 +20,7 @@ static void track_calls(uintptr_t pc, const uintptr_t *sp)
     static const uintptr_t *last_sp;
     while (depth > 0 && return_slots[depth - 1] < sp)
         depth--;
-    if (sp + 1 == last_sp && *sp != pc && *sp - last_pc <= LONGEST_INSTRUCTION)
+    if (sp != NULL && sp + 1 == last_sp && *sp != pc && *sp - last_pc <= LONGEST_INSTRUCTION)
         return_slots[depth++] = sp;
     last_pc = pc;
     last_sp = sp;
