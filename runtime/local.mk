@@ -102,6 +102,17 @@ runtime_sources += \
 	runtime/arch/x86_64/stack.S
 endif
 
+if ARCH_AARCH64
+# Likewise for branch protection. Outlined atomics would be libgcc's code, not counted as ours.
+arch_flags += -mbranch-protection=standard -mno-outline-atomics
+runtime_sources += \
+	runtime/arch/aarch64/arch.h \
+	runtime/arch/aarch64/assembly.inc \
+	runtime/arch/aarch64/hooks.S \
+	runtime/arch/aarch64/patch.c \
+	runtime/arch/aarch64/stack.S
+endif
+
 noinst_LTLIBRARIES += runtime/libcore.la
 runtime_libcore_la_SOURCES = $(runtime_sources)
 runtime_libcore_la_CPPFLAGS = $(runtime_cppflags)
