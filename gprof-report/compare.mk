@@ -20,6 +20,8 @@ report_sources += \
 	gprof-report/model/matching.h \
 	gprof-report/model/merge.c \
 	gprof-report/model/merge.h \
+	gprof-report/model/merge_code.c \
+	gprof-report/model/merge_state.h \
 	gprof-report/model/noise.c \
 	gprof-report/model/noise.h \
 	gprof-report/model/ranks.c \

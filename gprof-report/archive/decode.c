@@ -12,6 +12,8 @@
 
 #define MAX_AMOUNT 0x1p64 /* so that no sum is infinite */
 
+enum { MAX_INLINING = 4096 }; /* each level may become a frame of every stack through it */
+
 struct decoder {
     struct inflater input;
     struct profile *profile;
@@ -162,9 +164,23 @@ static bool get_tables(const struct file *file, struct profile *profile, struct 
     return sound;
 }
 
+static uint32_t deepest_inlining(const struct profile *profile)
+{
+    uint32_t *depths = NEW_ARRAY(uint32_t, profile->inlined_bodies.count), deepest = 0;
+    for (uint32_t i = 0; i < profile->inlined_bodies.count; i++) {
+        const uint32_t outer = profile->inlined_bodies.items[i].outer;
+        depths[i] = outer == NONE ? 1 : depths[outer] + 1;
+        deepest = depths[i] > deepest ? depths[i] : deepest;
+    }
+    free(depths);
+    return deepest;
+}
+
 /* What the other readers ensure by the way they work, and so profile_check leaves untested. */
 static bool check_relations(const struct profile *profile, struct error *error)
 {
+    if (deepest_inlining(profile) > MAX_INLINING)
+        return fail(error, "inlining is more than %d levels deep", MAX_INLINING);
     VECTOR_EACH (module, profile->modules)
         if (module->pointer_size != 0 && module->pointer_size != sizeof(uint32_t) &&
             module->pointer_size != sizeof(uint64_t))

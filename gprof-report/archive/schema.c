@@ -26,6 +26,7 @@ const struct column archive_preamble[] = {
     UP_TO(clock, FORMAT_CLOCK_COUNT - 1),
     UP_TO(mode, FORMAT_MODE_TRACE),
     AMOUNT(period),
+    AMOUNT(window),
     NUMBER(bin_size),
     FLAG(estimated),
     NUMBER(flags),
@@ -61,13 +62,14 @@ static const struct column functions[] = {
 
 #define ROW struct inlined_body
 static const struct column inlined_bodies[] = {
-    STRING(name), INDEX(call_source), NUMBER(call_line), INDEX(outer), {0},
+    STRING(name), INDEX(call_source), NUMBER(call_line), INDEX(outer), INDEX(function), {0},
 };
 #undef ROW
 
 #define ROW struct location
 static const struct column locations[] = {
-    INDEX(function), INDEX(source), NUMBER(line), INDEX(inlined), NUMBER(address), {0},
+    INDEX(function), INDEX(source),    NUMBER(line), INDEX(inlined),
+    NUMBER(address), FLAG(calls_part), {0},
 };
 #undef ROW
 

@@ -57,6 +57,9 @@ void builder_finish(struct builder *builder)
         image_keep_names(builder, image_of(builder, i));
     }
     struct profile *profile = builder->profile;
+    /* Last, so that the other functions keep the order that they have in any other report. */
+    if (profile->detail & DETAIL_INLINE_LATER)
+        places_give_bodies_rows(builder);
     const bool merge = builder->options->merge_modules;
     builder_free(builder);
     if (merge)

@@ -58,16 +58,23 @@ static void set_line(struct builder *builder, struct location *location,
     location->line = frame->line;
 }
 
-/* A location for each level. gcc often splits a function and inlines the halves back together,
- * which is no call, so a function inlined in itself stays one level. */
+/* gcc often splits a function and inlines the halves back together, which is no call. So a function
+ * inlined in itself has no row of its own, and gives NONE. */
+static uint32_t inlined_row(struct builder *builder, struct code host,
+                            const struct source_frame *inner)
+{
+    return strcmp(inlined_name(inner), inlined_name(inner + 1)) == 0
+               ? NONE
+               : inlined_function(builder, host, inner);
+}
+
+/* A location for each level that has a row. */
 static void add_inline_rows(struct builder *builder, struct code host, struct location location,
                             struct source_frames frames)
 {
     for (uint32_t level = frames.count - 1; level > 0; level--) {
-        const struct source_frame *inner = &frames.items[level - 1];
-        const uint32_t function = strcmp(inlined_name(inner), inlined_name(inner + 1)) == 0
-                                      ? location.function
-                                      : inlined_function(builder, host, inner);
+        const uint32_t row = inlined_row(builder, host, &frames.items[level - 1]);
+        const uint32_t function = row != NONE ? row : location.function;
         set_line(builder, &location, &frames.items[level]);
         if (function != location.function)
             add_location(builder, &location);
@@ -77,20 +84,63 @@ static void add_inline_rows(struct builder *builder, struct code host, struct lo
     add_location(builder, &location);
 }
 
-static uint32_t inline_chain(struct builder *builder, struct source_frames frames)
+/* The host function keeps its bodies apart from those of others, until they get their own rows. */
+static uint32_t inline_chain(struct builder *builder, uint32_t host, struct source_frames frames)
 {
     uint32_t outer = NONE;
     for (uint32_t level = frames.count - 1; level > 0; level--) {
         char *name = readable_name(builder, inlined_name(&frames.items[level - 1]));
-        const struct inlined_body body = {.name = name,
-                                          .call_source =
-                                              source_of_path(builder, frames.items[level].path),
-                                          .call_line = frames.items[level].line,
-                                          .outer = outer};
+        const struct inlined_body body = {
+            .name = name,
+            .call_source = source_of_path(builder, frames.items[level].path),
+            .call_line = frames.items[level].line,
+            .outer = outer,
+            .function = builder->profile->detail & DETAIL_INLINE_LATER ? host : NONE};
         outer = profile_inlined_body(builder->profile, &body);
         free(name);
     }
     return outer;
+}
+
+/* Making a function asks for its own line, which ends the life of the frames last found. */
+static struct source_frame *copy_frames(struct source_frames frames)
+{
+    struct source_frame *copy = NEW_ARRAY(struct source_frame, frames.count);
+    return memcpy(copy, frames.items, frames.count * sizeof *copy);
+}
+
+static bool calls_part(struct builder *builder, const struct place *place)
+{
+    if (place->call == NONE)
+        return false;
+    const struct symbol_table *table = &binary_of(builder, place->code.image)->table;
+    const uint32_t callee = symbol_table_find(table, table->branches.items[place->call].target);
+    return callee != NONE && code_origin(builder, (struct code){place->code.image, callee}).part;
+}
+
+static void give_bodies_rows(struct builder *builder, const struct place *place)
+{
+    struct profile *profile = builder->profile;
+    struct location *location = &profile->locations.items[place_location(builder, place, 1)];
+    if (location->inlined == NONE)
+        return;
+    location->calls_part |= calls_part(builder, place);
+    struct debug_info *info = binary_debug_info(binary_of(builder, place->code.image));
+    const struct source_frames found = debug_info_at(info, location->address);
+    struct source_frame *frames = copy_frames(found);
+    uint32_t body = location->inlined;
+    for (const struct source_frame *inner = frames; body != NONE; inner++) {
+        const uint32_t row = inlined_row(builder, place->code, inner);
+        profile->inlined_bodies.items[body].function = row;
+        body = profile->inlined_bodies.items[body].outer;
+    }
+    free(frames);
+}
+
+void places_give_bodies_rows(struct builder *builder)
+{
+    VECTOR_EACH (place, builder->places)
+        give_bodies_rows(builder, place);
 }
 
 static void add_locations(struct builder *builder, const struct place *place, uint64_t address)
@@ -105,9 +155,7 @@ static void add_locations(struct builder *builder, const struct place *place, ui
     const struct source_frames found =
         info != NULL ? debug_info_at(info, address) : (struct source_frames){0};
     if (found.count > 1 && (detail & DETAIL_INLINE_ROWS)) {
-        /* Making a function asks for its own line, which ends the life of `found`. */
-        struct source_frame *copy = NEW_ARRAY(struct source_frame, found.count);
-        memcpy(copy, found.items, found.count * sizeof *copy);
+        struct source_frame *copy = copy_frames(found);
         add_inline_rows(builder, place->code, location, (struct source_frames){copy, found.count});
         free(copy);
         return;
@@ -115,7 +163,7 @@ static void add_locations(struct builder *builder, const struct place *place, ui
     if (found.count > 0)
         set_line(builder, &location, &found.items[0]);
     if (found.count > 1 && (detail & DETAIL_INLINE_CHAINS))
-        location.inlined = inline_chain(builder, found);
+        location.inlined = inline_chain(builder, place->function, found);
     add_location(builder, &location);
 }
 

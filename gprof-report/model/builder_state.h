@@ -119,6 +119,7 @@ uint32_t place_synthetic(struct builder *builder, const char *name);
 /* The location of a function as a whole. */
 uint32_t function_location(struct builder *builder, uint32_t function);
 /* The innermost of a place's first `depth` locations. */
+void places_give_bodies_rows(struct builder *builder); /* for DETAIL_INLINE_LATER */
 uint32_t place_location(const struct builder *builder, const struct place *place, uint32_t depth);
 
 /* builder_tail_calls.c: `caller` is a place. The chain is empty unless exactly one exists. */

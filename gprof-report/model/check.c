@@ -27,6 +27,7 @@ static bool check_code(const struct profile *profile, struct error *error)
     REQUIRE_EACH(functions, item->name && item->symbol && IN_OR_NONE(item->module, modules) &&
                                 IN_OR_NONE(item->source, sources))
     REQUIRE_EACH(inlined_bodies, item->name && IN_OR_NONE(item->call_source, sources) &&
+                                     IN_OR_NONE(item->function, functions) &&
                                      (item->outer == NONE || item->outer < i))
     REQUIRE_EACH(locations, IN(item->function, functions) && IN_OR_NONE(item->source, sources) &&
                                 IN_OR_NONE(item->inlined, inlined_bodies))

@@ -7,26 +7,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "model/merge_state.h"
 #include "support/memory.h"
-
-struct merge {
-    struct profile *sum;
-    const struct profile *part;
-    const struct naming_options *naming;
-    /* From the part's indexes to the sum's; NONE for what is left out. */
-    uint32_t *modules, *sources, *functions, *bodies, *locations, *nodes;
-    uint32_t *processes, *threads, *owners;
-};
-
-static bool wants(const struct merge *merge, enum detail detail)
-{
-    return (merge->sum->detail & detail) != 0;
-}
-
-static uint32_t translate(const uint32_t *table, uint32_t index)
-{
-    return index == NONE ? NONE : table[index];
-}
 
 static const char *pooled(const struct merge *merge, const char *text)
 {
@@ -37,6 +19,7 @@ static void merge_header(struct profile *sum, const struct profile *part)
 {
     sum->mode = MAX(sum->mode, part->mode);
     sum->period = fmax(sum->period, part->period);
+    sum->window = fmax(sum->window, part->window);
     sum->bin_size = MAX(sum->bin_size, part->bin_size);
     sum->estimated |= part->estimated;
     sum->flags |= part->flags;
@@ -66,98 +49,6 @@ static void merge_files(const struct merge *merge)
             copy->text_size = strlen(copy->text);
         }
     }
-}
-
-static bool keeps_call(const struct merge *merge, const struct call *call)
-{
-    return call->count > 0 || call->uncounted || wants(merge, DETAIL_STATIC_CALLS);
-}
-
-static void mark(bool *used, uint32_t index)
-{
-    if (index != NONE)
-        used[index] = true;
-}
-
-static void mark_used(const struct merge *merge, bool *locations, bool *functions)
-{
-    const struct profile *part = merge->part;
-    VECTOR_EACH (node, part->nodes)
-        mark(locations, node->location);
-    VECTOR_EACH (block, part->blocks)
-        mark(locations, block->location);
-    VECTOR_EACH (call, part->calls) {
-        if (keeps_call(merge, call)) {
-            mark(locations, call->site);
-            mark(functions, call->callee);
-        }
-    }
-    VECTOR_EACH (timing, part->timings) {
-        mark(functions, timing->caller);
-        mark(functions, timing->callee);
-    }
-    VECTOR_EACH (event, part->events)
-        mark(functions, event->function);
-    for (uint32_t i = 0; i < part->locations.count; i++)
-        if (locations[i])
-            mark(functions, part->locations.items[i].function);
-}
-
-static uint32_t merge_function(const struct merge *merge, struct function function)
-{
-    function.module = translate(merge->modules, function.module);
-    function.source = translate(merge->sources, function.source);
-    if (!wants(merge, DETAIL_LINES))
-        function.line = 0;
-    if (!wants(merge, DETAIL_INLINED_MARKS))
-        function.flags &= ~(uint32_t)FUNCTION_ALSO_INLINED;
-    if (merge->naming->demangling == DEMANGLE_NONE)
-        function.name = function.symbol;
-    return profile_function(merge->sum, &function);
-}
-
-static uint32_t merge_body(const struct merge *merge, struct inlined_body body)
-{
-    if (!wants(merge, DETAIL_INLINE_CHAINS))
-        return NONE;
-    body.call_source = translate(merge->sources, body.call_source);
-    body.outer = translate(merge->bodies, body.outer);
-    return profile_inlined_body(merge->sum, &body);
-}
-
-static uint32_t merge_location(const struct merge *merge, const struct location *location)
-{
-    const struct location copy = {
-        .function = merge->functions[location->function],
-        .source = translate(merge->sources, location->source),
-        .line = wants(merge, DETAIL_LINES) ? location->line : 0,
-        .inlined = translate(merge->bodies, location->inlined),
-        .address = wants(merge, DETAIL_ADDRESSES) ? location->address : 0,
-    };
-    return profile_location(merge->sum, &copy);
-}
-
-static void merge_code(const struct merge *merge)
-{
-    const struct profile *part = merge->part;
-    bool *used_locations = NEW_ARRAY(bool, part->locations.count);
-    bool *used_functions = NEW_ARRAY(bool, part->functions.count);
-    mark_used(merge, used_locations, used_functions);
-    for (uint32_t i = 0; i < part->functions.count; i++)
-        if (used_functions[i] || wants(merge, DETAIL_UNUSED))
-            merge->functions[i] = merge_function(merge, part->functions.items[i]);
-    for (uint32_t i = 0; i < part->inlined_bodies.count; i++)
-        merge->bodies[i] = merge_body(merge, part->inlined_bodies.items[i]);
-    for (uint32_t i = 0; i < part->locations.count; i++)
-        if (used_locations[i] || wants(merge, DETAIL_UNUSED))
-            merge->locations[i] = merge_location(merge, &part->locations.items[i]);
-    for (uint32_t i = 0; i < part->nodes.count; i++) {
-        const struct node *node = &part->nodes.items[i];
-        merge->nodes[i] = profile_node(merge->sum, translate(merge->nodes, node->parent),
-                                       merge->locations[node->location]);
-    }
-    free(used_locations);
-    free(used_functions);
 }
 
 static void merge_processes(const struct merge *merge, const bool *skipped)
@@ -203,14 +94,15 @@ static void merge_samples_and_calls(const struct merge *merge)
     }
     VECTOR_EACH (original, merge->part->calls) {
         struct call call = *original;
-        call.site = translate(merge->locations, call.site);
-        call.callee = merge->functions[call.callee];
         call.owner = merge->owners[call.owner];
-        if (call.owner != NONE && keeps_call(merge, &call))
-            profile_add_call(merge->sum, &call);
+        if (call.owner == NONE || !keeps_call(merge, &call))
+            continue;
+        call.callee = merge->functions[call.callee];
+        call.site = merge_site(merge, call.site, call.callee);
+        profile_add_call(merge->sum, &call);
     }
     VECTOR_EACH (block, merge->part->blocks)
-        VECTOR_PUSH(merge->sum->blocks, {merge->locations[block->location], block->count});
+        VECTOR_PUSH(merge->sum->blocks, {merge_site(merge, block->location, NONE), block->count});
 }
 
 static void merge_timings_and_events(const struct merge *merge)
@@ -241,12 +133,12 @@ void profile_merge(struct profile *sum, const struct profile *part, const bool *
     } translations[] = {
         {&merge.modules, part->modules.count},     {&merge.sources, part->sources.count},
         {&merge.functions, part->functions.count}, {&merge.bodies, part->inlined_bodies.count},
-        {&merge.locations, part->locations.count}, {&merge.nodes, part->nodes.count},
-        {&merge.processes, part->processes.count}, {&merge.threads, part->threads.count},
-        {&merge.owners, part->owners.count},
+        {&merge.nodes, part->nodes.count},         {&merge.processes, part->processes.count},
+        {&merge.threads, part->threads.count},     {&merge.owners, part->owners.count},
     };
     for (size_t i = 0; i < LENGTH_OF(translations); i++)
         *translations[i].table = NEW_ARRAY(uint32_t, translations[i].count);
+    merge.spans = NEW_ARRAY(struct span, part->locations.count);
 
     merge_header(sum, part);
     merge_files(&merge);
@@ -259,4 +151,6 @@ void profile_merge(struct profile *sum, const struct profile *part, const bool *
 
     for (size_t i = 0; i < LENGTH_OF(translations); i++)
         free(*translations[i].table);
+    free(merge.spans);
+    VECTOR_FREE(merge.levels);
 }

@@ -31,6 +31,8 @@ static uint32_t pair_id(struct profile *profile, uint64_t first, uint64_t second
 
 void profile_init(struct profile *profile, uint32_t detail)
 {
+    if (detail & DETAIL_INLINE_LATER)
+        detail |= DETAIL_INLINE_CHAINS;
     if (detail & (DETAIL_INLINE_CHAINS | DETAIL_INLINE_ROWS | DETAIL_SOURCE_TEXT))
         detail |= DETAIL_LINES;
     if (detail & DETAIL_LINES)
@@ -120,7 +122,7 @@ uint32_t profile_inlined_body(struct profile *profile, const struct inlined_body
 {
     struct inlined_body copy = *body;
     copy.name = pooled(profile, body->name);
-    const uint32_t call = pair_id(profile, copy.call_source, copy.call_line);
+    const uint32_t call = pair_id(profile, PAIR(copy.call_source, copy.call_line), copy.function);
     uint32_t *index =
         map_entry(&profile->index->inlined_bodies, (uintptr_t)copy.name, PAIR(call, copy.outer));
     if (*index == NONE)

@@ -26,6 +26,7 @@ enum detail {
     DETAIL_STATIC_CALLS = 1 << 8,  /* calls found in the code, with a count of zero */
     DETAIL_INLINED_MARKS = 1 << 9, /* FUNCTION_ALSO_INLINED */
     DETAIL_TRACE = 1 << 10,        /* events; implies threads */
+    DETAIL_INLINE_LATER = 1 << 11, /* enough to make inline rows with no binary; implies chains */
 };
 
 struct module {
@@ -78,13 +79,15 @@ struct location {
     uint32_t line;    /* 0 if unknown */
     uint32_t inlined; /* the innermost inlined body here; source and line lie in that one */
     uint64_t address; /* at link time; 0 without DETAIL_ADDRESSES */
+    bool calls_part;  /* DETAIL_INLINE_LATER: the call here enters the tail of a split function */
 };
 
 /* One level of inlining, and the call that it replaced. */
 struct inlined_body {
     const char *name;
     uint32_t call_source, call_line;
-    uint32_t outer; /* the body that holds that call, or NONE for the function itself */
+    uint32_t outer;    /* the body that holds that call, or NONE for the function itself */
+    uint32_t function; /* DETAIL_INLINE_LATER: its row, or NONE if it shares that of its holder */
 };
 
 /* The calling-context tree, shared by all owners. A parent comes before its children. */

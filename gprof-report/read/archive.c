@@ -26,10 +26,14 @@ static uint32_t find_repeats(const struct profile *profile, const struct profile
     return count;
 }
 
+/* As a plain gmon.out gives it. */
 static bool has_work_of_no_process(const struct profile *archive)
 {
-    VECTOR_EACH (owner, archive->owners)
-        if (owner->process == NONE)
+    VECTOR_EACH (sample, archive->samples)
+        if (archive->owners.items[sample->owner].process == NONE)
+            return true;
+    VECTOR_EACH (call, archive->calls)
+        if (archive->owners.items[call->owner].process == NONE && call->count > 0)
             return true;
     return false;
 }

@@ -51,7 +51,8 @@ static inline uint32_t made_up_function(struct profile *profile, const char *mod
                                       .module = profile_module(profile, &module),
                                       .source = NONE,
                                       .flags = unit != NULL ? FUNCTION_LOCAL : 0};
-    const struct location location = {profile_function(profile, &function), NONE, 0, NONE, 0};
+    const struct location location = {
+        .function = profile_function(profile, &function), .source = NONE, .inlined = NONE};
     return profile_location(profile, &location);
 }
 

@@ -55,10 +55,11 @@ static void add_random_code(struct profile *profile, uint64_t *seed)
                                                  ANY_OR_NONE(sources), (uint32_t)BITS,
                                                  random_below(seed, 4), BITS, BITS});
     profile_inlined_body(profile, &(struct inlined_body){WORD, ANY_OR_NONE(sources), (uint32_t)BITS,
-                                                         ANY_OR_NONE(inlined_bodies)});
+                                                         ANY_OR_NONE(inlined_bodies),
+                                                         ANY_OR_NONE(functions)});
     profile_location(profile,
                      &(struct location){ANY(functions), ANY_OR_NONE(sources), (uint32_t)BITS,
-                                        ANY_OR_NONE(inlined_bodies), BITS});
+                                        ANY_OR_NONE(inlined_bodies), BITS, FLIP});
     profile_node(profile, ANY_OR_NONE(nodes), ANY(locations));
 }
 
@@ -99,6 +100,7 @@ static void random_profile(struct profile *profile, uint64_t first_seed)
     profile->clock = FORMAT_CLOCK_WALL;
     profile->mode = random_below(seed, FORMAT_MODE_TRACE + 1);
     profile->period = random_amount(seed);
+    profile->window = random_amount(seed);
     profile->bin_size = random_below(seed, 8);
     profile->flags = random_below(seed, 512);
     profile->lost = (struct losses){BITS, BITS, BITS, BITS};
@@ -153,7 +155,8 @@ static bool same_text(const char *a, const char *b)
 static void assert_same_profile(const struct profile *a, const struct profile *b)
 {
     assert_true(a->clock == b->clock && a->mode == b->mode && a->period == b->period &&
-                a->bin_size == b->bin_size && a->estimated == b->estimated && a->flags == b->flags);
+                a->window == b->window && a->bin_size == b->bin_size &&
+                a->estimated == b->estimated && a->flags == b->flags);
     assert_memory_equal(&a->lost, &b->lost, sizeof a->lost);
     ASSERT_EACH(notes, same_text(*x, *y))
     ASSERT_EACH(modules, TEXT(path) && TEXT(name) && TEXT(build_id) && SAME(machine) &&
@@ -164,9 +167,10 @@ static void assert_same_profile(const struct profile *a, const struct profile *b
     ASSERT_EACH(functions, TEXT(name) && TEXT(symbol) && TEXT(unit) && SAME(module) &&
                                SAME(source) && SAME(line) && SAME(flags) && SAME(address) &&
                                SAME(size))
-    ASSERT_EACH(inlined_bodies, TEXT(name) && SAME(call_source) && SAME(call_line) && SAME(outer))
-    ASSERT_EACH(locations,
-                SAME(function) && SAME(source) && SAME(line) && SAME(inlined) && SAME(address))
+    ASSERT_EACH(inlined_bodies,
+                TEXT(name) && SAME(call_source) && SAME(call_line) && SAME(outer) && SAME(function))
+    ASSERT_EACH(locations, SAME(function) && SAME(source) && SAME(line) && SAME(inlined) &&
+                               SAME(calls_part) && SAME(address))
     ASSERT_EACH(nodes, SAME(parent) && SAME(location))
     ASSERT_EACH(processes, TEXT(command) && TEXT(host) && SAME(executable) && SAME(pid) &&
                                SAME(rank) && SAME(exit_status) && SAME(ended) && SAME(id) &&
@@ -282,7 +286,7 @@ static void every_cut_and_every_changed_byte_is_refused(void **state)
 /* `tables` follow a preamble of zeros. */
 static void assert_tables_refused(const char *tables, size_t size, const char *cause)
 {
-    enum { PREAMBLE_SIZE = 17, ROOM = 256 };
+    enum { PREAMBLE_SIZE = 25, ROOM = 256 };
     uint8_t payload[ROOM] = {0}, bytes[ROOM] = ARCHIVE_MAGIC "\1";
     memcpy(payload + PREAMBLE_SIZE, tables, size);
     uLongf packed = ROOM - ARCHIVE_HEADER_SIZE;

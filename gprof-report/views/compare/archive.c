@@ -7,7 +7,7 @@
 
 static uint32_t archive_detail(const struct settings *settings)
 {
-    return DETAIL_INLINE_CHAINS | DETAIL_INLINED_MARKS | DETAIL_UNUSED | DETAIL_STATIC_CALLS |
+    return DETAIL_INLINE_LATER | DETAIL_INLINED_MARKS | DETAIL_UNUSED | DETAIL_STATIC_CALLS |
            DETAIL_TRACE | (settings->html.no_source ? 0 : DETAIL_SOURCE_TEXT);
 }
 
