@@ -175,7 +175,8 @@ static struct location location_at(const struct profile *profile, uint32_t index
         return profile->locations.items[index];
     const uint32_t entered = index - profile->locations.count;
     const struct function *function = &profile->functions.items[entered];
-    return (struct location){entered, function->source, function->line, NONE, function->address};
+    return (struct location){entered, function->source,  function->line,
+                             NONE,    function->address, false};
 }
 
 static void write_location(struct encoder *encoder, uint32_t index)

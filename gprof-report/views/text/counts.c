@@ -47,8 +47,8 @@ static executions gather_executions(const struct listing *listing)
     for (uint32_t i = 0; i < profile->functions.count; i++) {
         const struct function *function = &profile->functions.items[i];
         const struct function_total *total = &listing->summary.functions[i];
-        const struct location start = {i, function->source, function->line, NONE,
-                                       function->address};
+        const struct location start = {i,    function->source,  function->line,
+                                       NONE, function->address, false};
         if (choice_admits(&choice, i) &&
             (listing_calls(total) != 0 ||
              (listing->shown_unused[i] && (total->counted || !total->present))))
