@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SLOTS = 256, UNIT = 3000000 };
+enum { SLOTS = 256, UNIT = 1000000 };
 
 static void *slots[SLOTS];
 

@@ -93,7 +93,7 @@ class Tree
     Node *root = nullptr;
 };
 
-constexpr unsigned keys = 700000;
+constexpr unsigned keys = 400000;
 
 static int fill_randomly()
 {
