@@ -121,7 +121,7 @@ def test_mpich_hosts_share_only_the_control_port(work, linked):
 @pytest.mark.full
 def test_open_mpi_names_the_straggler(work):
     need("mpicc", "mpirun")
-    source = SOURCE / "examples/straggler/straggler.c"
+    source = SOURCE / "examples/straggler.c"
     work.run("mpicc", "-O2", "-pg", source, "-o", "linked", *LINK_FLAGS)
     work.run("mpicc", "-O2", "-pg", source, "-o", "plain")
     for command in (["./linked"], [LAUNCHER, "./plain"]):
