@@ -183,6 +183,17 @@ static void weigh_changes(struct comparison *comparison, const struct side *befo
     }
 }
 
+static enum fate fate_of(const struct change *change)
+{
+    const bool is_new = change->base_function == NONE;
+    if (!is_new && change->function != NONE)
+        return FATE_KEPT;
+    if (change->self.significant || change->total.significant ||
+        (change->calls.before_known && change->calls.after_known))
+        return is_new ? FATE_NEW : FATE_VANISHED;
+    return FATE_UNCERTAIN;
+}
+
 static double distance(const struct time_change *time)
 {
     return fabs(time->after - time->before);
@@ -256,6 +267,8 @@ void comparison_compute(struct comparison *comparison, struct comparison_side be
     free(partner);
     weigh_changes(comparison, &old, &new, options->jitter, true);
     weigh_changes(comparison, &old, &new, options->jitter, false);
+    VECTOR_EACH (change, comparison->changes)
+        change->fate = fate_of(change);
     free(old.over_runs);
     free(new.over_runs);
 

@@ -17,6 +17,13 @@ struct calls_change {
     bool before_known, after_known;
 };
 
+enum fate {
+    FATE_KEPT,
+    FATE_NEW,
+    FATE_VANISHED,
+    FATE_UNCERTAIN, /* in one profile only, but uncounted and so small that samples may miss it */
+};
+
 /* One function, in either profile or in both. The strings belong to the profiles. */
 struct change {
     uint32_t base_function; /* in comparison.base; NONE for a new function */
@@ -26,6 +33,7 @@ struct change {
     const char *unit;   /* as function.unit */
     struct time_change self, total;
     struct calls_change calls;
+    enum fate fate;
     bool judged; /* false for rows that stand for no one function in both builds */
 };
 

@@ -4,7 +4,6 @@
 #include "model/merge.h"
 
 #include <math.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "model/merge_state.h"
@@ -30,25 +29,6 @@ static void merge_header(struct profile *sum, const struct profile *part)
     lost->unsampled_threads = count_sum(lost->unsampled_threads, part->lost.unsampled_threads);
     VECTOR_EACH (note, part->notes)
         profile_add_note(sum, "%s", *note);
-}
-
-static void merge_files(const struct merge *merge)
-{
-    const struct profile *part = merge->part;
-    for (uint32_t i = 0; i < part->modules.count; i++)
-        merge->modules[i] = profile_module(merge->sum, &part->modules.items[i]);
-    for (uint32_t i = 0; i < part->sources.count; i++) {
-        const struct source *source = &part->sources.items[i];
-        merge->sources[i] =
-            wants(merge, DETAIL_LINES) ? profile_source(merge->sum, source->path) : NONE;
-        if (!wants(merge, DETAIL_SOURCE_TEXT) || source->text == NULL)
-            continue;
-        struct source *copy = &merge->sum->sources.items[merge->sources[i]];
-        if (copy->text == NULL) {
-            copy->text = pooled(merge, source->text);
-            copy->text_size = strlen(copy->text);
-        }
-    }
 }
 
 static void merge_processes(const struct merge *merge, const bool *skipped)
@@ -81,6 +61,23 @@ static uint32_t merge_owner(const struct merge *merge, struct owner owner)
         wants(merge, DETAIL_PROCESSES) ? translate(merge->processes, owner.process) : NONE;
     owner.thread = translate(merge->threads, owner.thread);
     return profile_owner(merge->sum, &owner);
+}
+
+static void merge_owners(const struct merge *merge)
+{
+    const struct profile *part = merge->part;
+    bool *dropped = NEW_ARRAY(bool, part->owners.count); /* owns only calls that are not kept */
+    VECTOR_EACH (call, part->calls)
+        dropped[call->owner] = true;
+    VECTOR_EACH (call, part->calls)
+        dropped[call->owner] &= !keeps_call(merge, call);
+    VECTOR_EACH (sample, part->samples)
+        dropped[sample->owner] = false;
+    for (uint32_t i = 0; i < part->owners.count; i++) {
+        const struct owner *owner = &part->owners.items[i];
+        merge->owners[i] = dropped[i] && owner->process == NONE ? NONE : merge_owner(merge, *owner);
+    }
+    free(dropped);
 }
 
 static void merge_samples_and_calls(const struct merge *merge)
@@ -141,11 +138,9 @@ void profile_merge(struct profile *sum, const struct profile *part, const bool *
     merge.spans = NEW_ARRAY(struct span, part->locations.count);
 
     merge_header(sum, part);
-    merge_files(&merge);
     merge_code(&merge);
     merge_processes(&merge, skipped);
-    for (uint32_t i = 0; i < part->owners.count; i++)
-        merge.owners[i] = merge_owner(&merge, part->owners.items[i]);
+    merge_owners(&merge);
     merge_samples_and_calls(&merge);
     merge_timings_and_events(&merge);
 

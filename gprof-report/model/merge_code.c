@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Merges what describes code, with no more detail than the builder would have given. */
+#include <string.h>
+
 #include "model/merge_state.h"
 #include "support/memory.h"
 
@@ -53,6 +55,34 @@ static void mark_unused(const struct profile *part, bool *functions)
                 counted[function->module] || part->modules.items[function->module].executable;
     }
     free(counted);
+}
+
+static void mark_sources(const struct merge *merge, const bool *locations, const bool *functions,
+                         bool *sources)
+{
+    const struct profile *part = merge->part;
+    for (uint32_t i = 0; i < part->functions.count; i++)
+        if (functions[i])
+            mark(sources, part->functions.items[i].source);
+    for (uint32_t i = 0; i < part->locations.count; i++)
+        if (locations[i])
+            mark(sources, part->locations.items[i].source);
+    if (wants(merge, DETAIL_INLINE_CHAINS | DETAIL_INLINE_ROWS))
+        VECTOR_EACH (body, part->inlined_bodies)
+            mark(sources, body->call_source);
+}
+
+static uint32_t merge_source(const struct merge *merge, const struct source *source)
+{
+    if (!wants(merge, DETAIL_LINES))
+        return NONE;
+    const uint32_t index = profile_source(merge->sum, source->path);
+    struct source *copy = &merge->sum->sources.items[index];
+    if (wants(merge, DETAIL_SOURCE_TEXT) && source->text != NULL && copy->text == NULL) {
+        copy->text = string_pool_add(&merge->sum->strings, source->text);
+        copy->text_size = strlen(copy->text);
+    }
+    return index;
 }
 
 static uint32_t merge_function(const struct merge *merge, struct function function)
@@ -160,9 +190,17 @@ void merge_code(struct merge *merge)
     const bool keep_all = wants(merge, DETAIL_INLINE_LATER); /* for another archive */
     bool *locations = NEW_ARRAY(bool, part->locations.count);
     bool *functions = NEW_ARRAY(bool, part->functions.count);
+    bool *sources = NEW_ARRAY(bool, part->sources.count);
     mark_used(merge, locations, functions);
     if (wants(merge, DETAIL_UNUSED))
         mark_unused(part, functions);
+    mark_sources(merge, locations, functions, sources);
+
+    for (uint32_t i = 0; i < part->modules.count; i++)
+        merge->modules[i] = profile_module(merge->sum, &part->modules.items[i]);
+    for (uint32_t i = 0; i < part->sources.count; i++)
+        if (sources[i] || keep_all)
+            merge->sources[i] = merge_source(merge, &part->sources.items[i]);
     for (uint32_t i = 0; i < part->functions.count; i++)
         if (functions[i] || keep_all)
             merge->functions[i] = merge_function(merge, part->functions.items[i]);
@@ -175,4 +213,5 @@ void merge_code(struct merge *merge)
         merge->nodes[i] = merge_node(merge, &part->nodes.items[i]);
     free(locations);
     free(functions);
+    free(sources);
 }

@@ -22,7 +22,7 @@ struct merge {
     VECTOR(uint32_t) levels;
 };
 
-static inline bool wants(const struct merge *merge, enum detail detail)
+static inline bool wants(const struct merge *merge, uint32_t detail)
 {
     return (merge->sum->detail & detail) != 0;
 }
@@ -37,7 +37,7 @@ static inline bool keeps_call(const struct merge *merge, const struct call *call
     return call->count > 0 || call->uncounted || wants(merge, DETAIL_STATIC_CALLS);
 }
 
-/* Merges functions, inlined bodies, locations and nodes, once modules and sources are there. */
+/* Merges modules, sources, functions, inlined bodies, locations and nodes. */
 void merge_code(struct merge *merge);
 /* The sum's location for one of the part's, as the site of a call of `callee`, or of NONE. */
 uint32_t merge_site(const struct merge *merge, uint32_t location, uint32_t callee);

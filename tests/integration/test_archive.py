@@ -1,6 +1,8 @@
 """--save: an archive reads back to the same reports, sums with other operands, and is checked."""
 
 import gzip
+import json
+import re
 import shutil
 
 import pytest
@@ -29,7 +31,6 @@ REPORTS = [
     "--format=json",
     "--format=tree",
     "--format=tree --inlines --invert",
-    "--format=html",
     "--format=svg",
     "--format=dot",
     "--format=folded",
@@ -51,7 +52,8 @@ def originals(module_work):
         source, flags=f"{flags} -DLIBRARY -fPIC -shared", output="build/libarchived.so", link=False
     )
     work.run(work.compile(source, flags=flags, libs=str(library), output="build/prog"))
-    reports = {each: work.gprof_report(*each.split(), text=False).stdout for each in REPORTS}
+    wanted = [*REPORTS, "--format=html"]
+    reports = {each: work.gprof_report(*each.split(), text=False).stdout for each in wanted}
     assert work.gprof_report("--save=saved").stdout == ""
     work.gprof_report("--save=bare", "--no-source")
     shutil.rmtree(work / "build")
@@ -64,6 +66,21 @@ def test_same_report_with_the_binaries_and_sources_gone(module_work, originals, 
     done = module_work.gprof_report(*options.split(), "saved", text=False)
     assert done.stdout.splitlines() == originals[options].splitlines()
     assert len(done.stdout) > 100
+
+
+def page_data(page):
+    """With each source file in place of its number, which is the page's own affair."""
+    data = json.loads(re.search(rb'<script id="profile"[^>]*>(.*?)</script>', page, re.S)[1])
+    sources = data.pop("sources")
+    for table in data.values():
+        if isinstance(table, dict) and "source" in table:
+            table["source"] = [sources[index] if index >= 0 else None for index in table["source"]]
+    return data
+
+
+def test_same_page(module_work, originals):
+    page = module_work.gprof_report("--format=html", "saved", text=False).stdout
+    assert page_data(page) == page_data(originals["--format=html"])
 
 
 def test_an_archive_of_an_archive_is_the_same(module_work, originals):

@@ -110,14 +110,14 @@ static void largest_change_comes_first(void **state)
     const struct change *rows = pair.comparison.changes.items;
     assert_int_equal(pair.comparison.changes.count, 5);
     assert_string_equal(rows[0].name, "gone");
-    assert_int_equal(rows[0].function, NONE);
+    assert_int_equal(rows[0].fate, FATE_VANISHED);
     assert_true(rows[0].calls.after_known && rows[0].calls.after == 0 && rows[0].calls.before == 7);
     assert_string_equal(rows[1].name, "slower");
     assert_float_equal(rows[1].self.before, 4.0, 1e-6);
     assert_float_equal(rows[1].self.after, 5.6, 1e-6);
     assert_true(rows[1].self.significant && !rows[1].calls.before_known);
     assert_string_equal(rows[2].name, "fresh");
-    assert_int_equal(rows[2].base_function, NONE);
+    assert_int_equal(rows[2].fate, FATE_NEW);
     assert_string_equal(rows[3].name, "steady");
     assert_false(rows[3].self.significant);
     assert_int_equal(pair.comparison.change_of[rows[2].function], 2);
@@ -133,7 +133,9 @@ static void growth_must_pass_both_the_percentage_and_the_noise(void **state)
     add_both(&pair, "large", 10000, 12000);
     add_both(&pair, "tiny", 3, 9);
     add_both(&pair, "faster", 10000, 5000);
+    add(&pair, AFTER, "seldom_sampled", 2, 0);
     pair_compare(&pair);
+    assert_int_equal(change_named(&pair, "seldom_sampled")->fate, FATE_UNCERTAIN);
     assert_int_equal(verdict_on(&pair, "large", (struct gate){19.9, false}), VERDICT_SELF);
     assert_false(trips(&pair, 20));
     assert_int_equal(verdict_on(&pair, "tiny", (struct gate){0, false}), VERDICT_PASSED);

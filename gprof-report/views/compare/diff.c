@@ -47,6 +47,10 @@ static void add_calls(struct grid *grid, const struct calls_change *calls)
 
 static void write_table(const struct report *report, FILE *out)
 {
+    static const char *const marks[] = {[FATE_KEPT] = "",
+                                        [FATE_NEW] = " (new)",
+                                        [FATE_VANISHED] = " (vanished)",
+                                        [FATE_UNCERTAIN] = ""};
     const struct comparison *comparison = report->comparison;
     const uint32_t top = report->settings->views.top;
     struct display_names before, after;
@@ -60,11 +64,10 @@ static void write_table(const struct report *report, FILE *out)
         add_time(&grid, report->profile, &change->self);
         add_time(&grid, report->profile, &change->total);
         add_calls(&grid, &change->calls);
-        if (change->function == NONE)
-            grid_add(&grid, "%s (vanished)", before.names[change->base_function]);
-        else
-            grid_add(&grid, "%s%s", after.names[change->function],
-                     change->base_function == NONE ? " (new)" : "");
+        grid_add(&grid, "%s%s",
+                 change->function != NONE ? after.names[change->function]
+                                          : before.names[change->base_function],
+                 marks[change->fate]);
     }
     grid_finish(&grid, out);
     grid_write_omitted(out, comparison->changes.count, top);

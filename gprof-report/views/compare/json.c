@@ -23,23 +23,20 @@ static void write_time_change(struct json *json, const char *key, const struct t
     json_close(json, '}');
 }
 
-static const char *status_of(const struct change *change)
-{
-    if (change->base_function == NONE)
-        return "new";
-    return change->function == NONE ? "vanished" : "kept";
-}
-
 static void write_change(struct json *json, const struct report *report, const uint32_t *ids,
                          const struct change *change)
 {
+    static const char *const fates[] = {[FATE_KEPT] = "kept",
+                                        [FATE_NEW] = "new",
+                                        [FATE_VANISHED] = "vanished",
+                                        [FATE_UNCERTAIN] = "uncertain"};
     const struct compare_options *options = &report->settings->compare;
     json_open(json, NULL, '{');
     write_id(json, "id", ids, change->function);
     json_text(json, "name", change->name);
     json_text(json, "module", change->module);
     json_text(json, "file", change->unit);
-    json_text(json, "status", status_of(change));
+    json_text(json, "status", fates[change->fate]);
     write_time_change(json, "self", &change->self);
     write_time_change(json, "total", &change->total);
     json_open(json, "calls", '{');
