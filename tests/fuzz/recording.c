@@ -51,8 +51,11 @@ static void try_parse(const uint8_t *data, size_t size, const struct file *earli
     struct error error;
     if (recording_parse_changing(&recording, earlier, &error)) {
         /* The input must not choose which files are opened. */
-        VECTOR_EACH (module, recording.modules)
+        VECTOR_EACH (module, recording.modules) {
             module->path = "/nonexistent/module";
+            module->identity.build_id_size = 0;
+            module->identity.flags &= ~(uint32_t)FORMAT_MODULE_VDSO;
+        }
         report_on(&recording);
         check_no_difference(&recording);
     }

@@ -1,14 +1,17 @@
 """What the report makes of one recording: totals, accounting, the header, and bad files."""
 
 import gzip
+import os
 import random
 import re
+import shutil
 import struct
 
 import pytest
 from pytest import approx
 
 import recording_writer as writer
+from harness import TESTS
 from made_up import FUNCTIONS, build_program, simple, start
 from recording_writer import CUT, PROFILER, SECOND, UNKNOWN
 
@@ -305,3 +308,28 @@ def test_a_bad_file_gets_one_line(work, contents, cause):
     line, *more = work.gprof_report("odd\x1b", status=1).stderr.splitlines()
     assert line.startswith(r"gprof-report: odd\x1b: ")
     assert (cause in line, more) == (True, [])
+
+
+def test_version_1_stays_readable(work):
+    """Its program, tests/programs/version_1.c, is gone, so functions are known by their counts."""
+    kept = shutil.copy(TESTS / "data/version-1.arcprof", work.path)
+
+    def counts(*options):
+        arcs = work.report(*options, kept).data["arcs"]
+        return sorted(arc["calls"] for arc in arcs if arc["calls"])
+
+    assert counts() == [1, 1, 1, 300, 70000]
+    assert counts("--phase=late") == [1, 300]
+    report = work.report("--threads", kept)
+    assert (report.data["seconds"], report.data["samples"]) == (approx(0.2, abs=0.001), 50)
+    assert report.data["processes"][0].items() >= {"ended": "exit", "status": 3}.items()
+    assert sum("tid" in part for part in report.data["parts"]) == 2
+
+
+def test_self_times_add_up_to_the_cpu_time_of_a_real_process(work):
+    with work.start(work.compile("version_1.c", flags="-O1 -pg -pthread")) as process:
+        usage = os.wait4(process.pid, 0)[2]
+    report = work.report()
+    assert sum(row["self"] for row in report.data["functions"]) == approx(report.data["seconds"])
+    # The program spins until it has used 0.2 s. The kernel also counts the ending of the process.
+    assert 0.2 <= report.data["seconds"] <= usage.ru_utime + usage.ru_stime + 0.001
