@@ -205,12 +205,13 @@ static void add_samples(struct import *import, double factor)
     const double per_unit = weights_per_unit(&import->recording->header);
     VECTOR_EACH (recorded, import->recording->samples) {
         const struct format_sample *entry = &recorded->entry;
+        /* A thread or a phase that was idle in a window still exists, for a filter to name. */
+        struct sample sample = {.owner = owner_of(import, entry->ledger),
+                                .amount = (double)entry->weight * factor / per_unit,
+                                .signals = entry->signals};
         if (entry->weight == 0 && entry->signals == 0)
             continue;
-        struct sample sample = {.amount = (double)entry->weight * factor / per_unit,
-                                .signals = entry->signals};
         sample.node = leaf_of(import, entry);
-        sample.owner = owner_of(import, entry->ledger);
         sample.waiting = recorded->waiting ? sample.amount : 0;
         builder_add_sample(import->builder, &sample);
     }
@@ -222,12 +223,12 @@ static void add_calls(struct import *import)
                                            [FORMAT_ARC_ENTER] = CALL_ENTER,
                                            [FORMAT_ARC_INLINED] = CALL_INLINED};
     VECTOR_EACH (arc, import->recording->arcs) {
-        if (arc->count == 0)
-            continue;
         const struct call call = {.owner = owner_of(import, arc->ledger),
                                   .count = arc->count,
                                   .process_start_ns = import->recording->header.start_ns,
                                   .order = FORMAT_ARC_ORDER(arc->tag)};
+        if (arc->count == 0)
+            continue;
         builder_add_call(import->builder, address_of(import, arc->caller),
                          address_of(import, arc->callee), kinds[FORMAT_ARC_KIND(arc->tag)], &call);
     }

@@ -64,7 +64,7 @@ static void describe_one_process(struct header *header, const struct process *pr
         extend_line(header, "is still running.");
     else
         extend_line(header, "ended abruptly: by a signal, _exit, or exec of an unprofiled "
-                            "program. What it did until then is all here.");
+                            "program.");
 }
 
 static void describe_processes(struct header *header, const struct profile *profile)

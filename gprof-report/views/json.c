@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+#include "cli/settings.h"
+#include "model/lines.h"
 #include "support/memory.h"
 #include "views/compare/views.h"
 #include "views/header.h"
@@ -164,6 +166,37 @@ static void write_arcs(struct document *document)
     json_close(json, ']');
 }
 
+static void write_lines(struct document *document)
+{
+    struct json *json = &document->json;
+    const struct profile *profile = document->report->profile;
+    struct lines lines;
+    lines_find(&lines, profile);
+    lines_measure(&lines, profile);
+    json_open(json, "lines", '[');
+    VECTOR_EACH (row, lines.rows) {
+        if (row->self == 0)
+            continue;
+        json_open(json, NULL, '{');
+        json_count(json, "function", document->ids[row->function]);
+        json_text(json, "file",
+                  row->source == NONE ? NULL : profile->sources.items[row->source].path);
+        json_count_or_null(json, "line", row->line, row->line != 0);
+        json_number(json, "self", row->self);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    lines_free(&lines);
+}
+
+static void write_measurements(struct document *document)
+{
+    write_functions(document);
+    write_arcs(document);
+    if (document->report->settings->gprof.lines)
+        write_lines(document);
+}
+
 /* A part's ids are its own. */
 static bool write_part(const struct report *report, void *context)
 {
@@ -183,8 +216,7 @@ static bool write_part(const struct report *report, void *context)
         json_text(json, "phase", owner->phase);
     json_number(json, "seconds", report->summary->amount);
     json_count(json, "samples", report->summary->signals);
-    write_functions(document);
-    write_arcs(document);
+    write_measurements(document);
     json_close(json, '}');
     return true;
 }
@@ -200,8 +232,7 @@ static void write_parts(struct document *document, const struct report *whole)
 
 static uint32_t json_detail(const struct settings *settings)
 {
-    (void)settings;
-    return DETAIL_INLINED_MARKS;
+    return DETAIL_INLINED_MARKS | (settings->gprof.lines ? DETAIL_LINES : 0);
 }
 
 static bool json_write(const struct report *report, FILE *out, struct error *error)
@@ -217,8 +248,7 @@ static bool json_write(const struct report *report, FILE *out, struct error *err
     write_header(&document.json, report);
     write_processes(&document.json, report->profile);
     write_modules(&document.json, report->profile);
-    write_functions(&document);
-    write_arcs(&document);
+    write_measurements(&document);
     compare_write_json(&document.json, report, document.ids);
     if (report->parts != NULL)
         write_parts(&document, report);

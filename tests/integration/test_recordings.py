@@ -48,6 +48,19 @@ def test_json_has_the_promised_fields(work, program):
     assert [arc["calls"] for arc in report.data["arcs"]].count(None) == 1
 
 
+def test_json_gives_lines(work):
+    work.write("two.c", "\nvoid leaf(void) {}\n\nint main(void) { return 0; }\n")
+    recording, at = start(work.compile("two.c", flags="-g", link=False))
+    recording.sample([at["main"]], 1)
+    recording.sample([at["main"], at["leaf"]], 3)
+    report = report_on(work, recording, "-l")
+    rows = {
+        (report.names[row["function"]], row["line"], row["self"]) for row in report.data["lines"]
+    }
+    assert rows == {("leaf", 2, 3), ("main", 4, 1)}
+    assert report.function("leaf").items() >= {"file": str(work / "two.c"), "line": 2}.items()
+
+
 def test_estimate_shares_time_by_count(work, program):
     recording, at = start(program)
     for caller, calls, seconds in ("alpha", 1, 0.9), ("beta", 99, 0.1):

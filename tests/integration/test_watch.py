@@ -58,7 +58,7 @@ def test_a_locked_recording_is_running(work, program):
 
 def test_a_window_leaves_out_what_came_before(work, program):
     writer = Writer(work, program)
-    report = work.report("--window=0.05")
+    report = work.report("--window=0.05", "--thread=main")
     writer.end()
     assert (report.calls("alpha"), report.data["seconds"]) == (0, 0)
     assert report.data["window"] >= 0.05
