@@ -71,8 +71,9 @@ static void write_colour(FILE *out, const char *attribute, double heat, double b
 {
     static const double stops[][3] = {
         {200, 222, 245}, {255, 240, 170}, {253, 174, 97}, {240, 96, 76}};
-    const double position = heat * (LENGTH_OF(stops) - 1);
-    const size_t low = heat < 1 ? (size_t)position : LENGTH_OF(stops) - 2;
+    const size_t last = LENGTH_OF(stops) - 1;
+    const double position = heat * (double)last;
+    const size_t low = heat < 1 ? (size_t)position : last - 1;
     fprintf(out, ", %s=\"#", attribute);
     for (int i = 0; i < 3; i++) {
         const double value =
