@@ -210,7 +210,8 @@ static bool dot_write(const struct report *report, FILE *out, struct error *erro
             "digraph profile {\n"
             "  graph [fontname=\"Helvetica\", fontsize=11, labelloc=t, labeljust=l, ranksep=0.3, "
             "rankdir=%s];\n"
-            "  node [fontname=\"Helvetica\", fontsize=11, shape=box, style=\"filled,rounded\"];\n"
+            "  node [fontname=\"Helvetica\", fontsize=11, shape=box, margin=\"0.18,0.06\", "
+            "style=\"filled,rounded\"];\n"
             "  edge [fontname=\"Helvetica\", fontsize=10];\n",
             report->settings->views.invert ? "BT" : "TB");
     report_each_part(report, write_graph, &drawing);

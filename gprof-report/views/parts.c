@@ -66,7 +66,8 @@ static bool write_under_heading(const struct report *report, void *context)
 bool report_write(const struct report *report, FILE *out, struct error *error)
 {
     const struct view *view = report->settings->view;
-    if (report->parts != NULL && (view->parts == PARTS_REFUSED || report->comparison != NULL))
+    if (report->settings->filter.split != 0 &&
+        (view->parts == PARTS_REFUSED || report->comparison != NULL))
         return fail_usage(error,
                           "%s cannot show threads, processes or phases apart; choose one with "
                           "--thread, --pid or --phase",

@@ -5,12 +5,14 @@
 
 #include "cli/settings.h"
 #include "model/display_names.h"
+#include "model/short_name.h"
 #include "support/memory.h"
 #include "support/text.h"
 #include "views/amount.h"
 #include "views/header.h"
 #include "views/tree_choice.h"
 
+#define ROOT_NAME "all"
 #define DEFAULT_THRESHOLD 0.0005 /* about half a pixel */
 #define CHARACTER_WIDTH 6.65     /* of an 11-pixel monospace font */
 
@@ -112,11 +114,27 @@ static void write_tooltip(const struct picture *picture, const struct tree_node 
     fputs(")</title>", out);
 }
 
-static void write_label(const struct picture *picture, const struct tree_node *node,
-                        const char *name, size_t columns)
+/* The fullest spelling that fits. A C++ name says most at its end, so it loses its scope last of
+ * all, and from the left. The caller frees it. */
+static char *fitting_name(const struct picture *picture, uint32_t function, size_t columns)
 {
-    if (node->function != NONE && text_terminal_width(name) > columns)
-        name = picture->short_names.names[node->function];
+    const char *shortened = picture->short_names.names[function];
+    if (text_terminal_width(picture->names.names[function]) <= columns)
+        return string_copy(picture->names.names[function]);
+    if (text_terminal_width(shortened) <= columns || picture->report->settings->naming.full_names)
+        return string_copy(shortened);
+
+    char *bare =
+        short_name(picture->report->profile->functions.items[function].name, (struct name_form){0});
+    for (const char *scope; text_terminal_width(bare) > columns && (scope = strstr(bare, "::"));)
+        memmove(bare, scope + 2, strlen(scope + 2) + 1);
+    return bare;
+}
+
+static void write_label(const struct picture *picture, const struct tree_node *node, size_t columns)
+{
+    char *name = node->function == NONE ? string_copy(ROOT_NAME)
+                                        : fitting_name(picture, node->function, columns);
     write_fitted(picture->out, name, columns);
 
     char figures[64];
@@ -127,6 +145,7 @@ static void write_label(const struct picture *picture, const struct tree_node *n
                            ", %" PRIu64 " call%s", node->calls, text_plural(node->calls));
     if (text_terminal_width(name) + (size_t)length <= columns)
         fprintf(picture->out, "<tspan fill-opacity=\"0.6\">%s</tspan>", figures);
+    free(name);
 }
 
 static void write_box(const struct picture *picture, const struct tree_node *node, double x,
@@ -134,7 +153,7 @@ static void write_box(const struct picture *picture, const struct tree_node *nod
 {
     const uint32_t row = picture->options.invert ? node->depth : picture->rows - 1 - node->depth;
     const uint32_t y = picture->graph_top + row * ROW_HEIGHT;
-    const char *name = node->function == NONE ? "all" : picture->names.names[node->function];
+    const char *name = node->function == NONE ? ROOT_NAME : picture->names.names[node->function];
     fputs("<g>", picture->out);
     write_tooltip(picture, node, name);
     fprintf(picture->out, "<rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%d\" rx=\"2\" fill=\"",
@@ -144,7 +163,7 @@ static void write_box(const struct picture *picture, const struct tree_node *nod
     const double columns = (width - 6) / CHARACTER_WIDTH;
     if (columns >= 3) {
         fprintf(picture->out, "<text x=\"%.2f\" y=\"%u\">", x + 3, y + BASELINE);
-        write_label(picture, node, name, (size_t)columns);
+        write_label(picture, node, (size_t)columns);
         fputs("</text>", picture->out);
     }
     fputs("</g>\n", picture->out);
