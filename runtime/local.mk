@@ -159,3 +159,9 @@ install-exec-hook:
 
 uninstall-local:
 	rm -f '$(DESTDIR)$(libdir)/libarcprof.so' '$(DESTDIR)$(libdir)'/libarcprof.so.1*
+
+# make soak [KILLS=500]
+KILLS = 500
+soak: install-scratch
+	@ARCPROF_PREFIX='$(scratch_prefix)' PYTHONPATH='$(abs_srcdir)/tests' \
+	    /usr/bin/python3 -B -m soak $(KILLS)

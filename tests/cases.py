@@ -1,0 +1,64 @@
+"""Programs that state their own answers, one a line, in their first comment:
+
+build: COMMAND        run in order; the last makes the program, and is linked with arcprof
+launch: yes           leave the program unlinked, and run it under the launcher
+dies: SIGNAL          it ends by this signal instead of status 0
+calls: FUNCTION N     exact, over all threads and processes
+arc: CALLER CALLEE N  exact
+self: FUNCTION SHARE  of the run's seconds; likewise total:
+
+Each prints "ok" last if it was not harmed.
+"""
+
+import re
+import shlex
+import shutil
+import signal
+from pathlib import Path
+
+from harness import CXX_OF, LAUNCHER, LINK_FLAGS, PROGRAMS, Report, Workspace, need
+
+DIRECTORY = PROGRAMS / "cases"
+CASES = sorted(DIRECTORY.glob("*.c*"))
+
+
+def share_tolerance(report: Report) -> float:
+    """Three standard deviations of a share of one half, and a little for start-up."""
+    return 1.5 / max(report.data["samples"], 1) ** 0.5 + 0.02
+
+
+def directives(case: Path) -> list[tuple[str, list[str]]]:
+    pattern = r"^ \* (build|launch|dies|calls|arc|self|total): (.*)$"
+    return [(key, shlex.split(rest)) for key, rest in re.findall(pattern, case.read_text(), re.M)]
+
+
+def build(work: Workspace, case: Path, cc: str) -> None:
+    for source in (case, *DIRECTORY.glob("*.h")):
+        shutil.copy(source, work.path)
+    driver, *flags = shlex.split(cc)
+    commands = [words for key, words in directives(case) if key == "build"]
+    if "launch" not in dict(directives(case)):
+        commands[-1] += LINK_FLAGS
+    for language, *words in commands:
+        compiler = driver if language == "cc" else CXX_OF[driver]
+        need(compiler)
+        work.run(compiler, *flags, *words)
+
+
+def run(work: Workspace, case: Path, env: dict[str, str] | None = None) -> None:
+    settings = dict(directives(case))
+    launcher = [LAUNCHER] if "launch" in settings else []
+    status = -signal.Signals["SIG" + settings["dies"][0]] if "dies" in settings else 0
+    done = work.run(*launcher, f"./{case.stem}", status=status, env=env)
+    assert done.stdout.split()[-1:] == ["ok"], done.stdout
+    assert done.stderr == ""
+
+
+def check_answers(case: Path, report: Report) -> None:
+    for key, (*names, wanted) in directives(case):
+        if key == "calls":
+            assert report.calls(*names) == int(wanted), names
+        elif key == "arc":
+            assert report.arc(*names) == int(wanted), names
+        elif key in ("self", "total"):
+            assert abs(report.share(key, *names) - float(wanted)) <= share_tolerance(report), names

@@ -1,0 +1,54 @@
+"""The programs in programs/cases, each an example of a kind of fault, and the soak."""
+
+import cases
+import pytest
+from soak import soak
+
+pytestmark = pytest.mark.runtime
+full = pytest.mark.full
+
+
+@pytest.mark.parametrize("case", cases.CASES, ids=lambda case: case.stem)
+@pytest.mark.parametrize(
+    ("compiler", "patch"),
+    [
+        ("gcc", "1"),
+        pytest.param("clang", "1", marks=full),
+        pytest.param("gcc -mfentry", "1", marks=full),
+        pytest.param("gcc", "0", marks=full),
+    ],
+)
+def test_case(work, case, compiler, patch):
+    cases.build(work, case, compiler)
+    cases.run(work, case, env={"ARCPROF_PATCH": patch})
+    cases.check_answers(case, work.report())
+
+
+@pytest.mark.parametrize(
+    "compiler",
+    [
+        "gcc -fcf-protection -Wl,-z,ibtplt",
+        "gcc -fcf-protection -mfentry -fno-plt",
+        "gcc -fstack-protector-all -fstack-clash-protection",
+        "clang -fcf-protection",
+        "clang -mfentry",
+        "clang -mcmodel=large",
+    ],
+)
+def test_hot_calls_through_other_prologues(work, compiler):
+    case = cases.DIRECTORY / "hot_calls.c"
+    cases.build(work, case, compiler)
+    cases.run(work, case)
+    cases.check_answers(case, work.report())
+
+
+def test_calls_before_the_runtime_can_start_are_counted_as_lost(work):
+    case = cases.DIRECTORY / "start_and_end.c"
+    cases.build(work, case, "gcc")
+    cases.run(work, case)
+    assert work.report().data["lost"]["calls"] == 1  # the IFUNC resolver
+
+
+@full
+def test_soak(work):
+    soak(work, rounds=25, seed=1)

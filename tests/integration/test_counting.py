@@ -1,0 +1,153 @@
+"""Exact counts for every way of building and linking, on both tiers."""
+
+import mmap
+import platform
+import re
+import struct
+
+import pytest
+from harness import LAUNCHER, PREFIX, need
+from recording_writer import ALIGNMENT, ARCS, CHUNK, HEADER, SAMPLES
+
+pytestmark = pytest.mark.runtime
+x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64")
+
+HOOKS = ["-pg", "-pg -mfentry", "-finstrument-functions"]
+ARCHIVE = str(PREFIX / "lib/libarcprof.a")
+CALLS = {"main": 1, "around": 2, "worker": 2, "leaf": 20002, "through_pointer": 20000}
+ARC_CALLS = {
+    ("around", "leaf"): 2,
+    ("main", "worker"): 1,
+    ("worker", "leaf"): 20000,
+    ("worker", "through_pointer"): 20000,
+    ("worker", "descend"): 20000,
+    ("descend", "descend"): 60000,
+}
+
+
+def check_matrix(work, *command):
+    for patch in "01":
+        done = work.run(*command, env={"ARCPROF_PATCH": patch})
+        assert (done.stdout, done.stderr) == ("ok\n", "")
+        report = work.report()
+        assert {name: report.calls(name) for name in CALLS} == CALLS
+        assert {arc: report.arc(*arc) for arc in ARC_CALLS} == ARC_CALLS
+        assert report.data["samples"] > 0
+        assert [process["ended"] for process in report.data["processes"]] == ["exit"]
+
+
+def gnu_calls(work, program, gmon="gmon.out"):
+    """GNU gprof's flat profile: calls by name."""
+    need("gprof")
+    rows = work.run("gprof", "-b", "-p", program, gmon).stdout
+    pattern = r"^\s*[\d.]+\s+[\d.]+\s+[\d.]+\s+(\d+)\s+[\d.]+\s+[\d.]+\s+(\S+)$"
+    return {name: int(calls) for calls, name in re.findall(pattern, rows, re.M)}
+
+
+@pytest.mark.parametrize("hooks", HOOKS)
+@pytest.mark.parametrize("linked", [True, False], ids=["linked", "launched"])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-O2",
+        "-O0 -fno-pie -no-pie",
+        pytest.param("-O0", marks=pytest.mark.full),
+        pytest.param("-O2 -fno-pie -no-pie", marks=pytest.mark.full),
+    ],
+)
+def test_matrix(work, cc, hooks, linked, flags):
+    program = work.compile("runtime/matrix.c", cc=cc, flags=f"-g {flags} {hooks}", link=linked)
+    check_matrix(work, *([] if linked else [LAUNCHER]), program)
+    assert gnu_calls(work, program)["leaf"] == CALLS["leaf"]
+
+
+@pytest.mark.parametrize("hooks", HOOKS)
+@pytest.mark.parametrize("linking", ["", "-static", "-static-pie"])
+def test_archive(work, cc, hooks, linking):
+    if (cc, linking) == ("clang", "-static-pie") and "-pg" in hooks:
+        pytest.skip("clang picks start-up files that cannot make a static PIE with -pg")
+    flags = f"-O2 {hooks} {linking}"
+    check_matrix(
+        work, work.compile("runtime/matrix.c", cc=cc, flags=flags, libs=ARCHIVE, link=False)
+    )
+
+
+def test_archive_under_the_launcher_records_once(work):
+    check_matrix(work, LAUNCHER, work.compile("runtime/matrix.c", libs=ARCHIVE, link=False))
+
+
+def test_both_flags_count_once(work, cc):
+    program = work.compile("runtime/matrix.c", cc=cc, flags="-O2 -pg -finstrument-functions")
+    check_matrix(work, program)
+    assert gnu_calls(work, program)["leaf"] == CALLS["leaf"]
+
+
+@pytest.mark.parametrize("linked", [True, False], ids=["linked", "launched"])
+def test_address_sanitizer(work, cc, linked):
+    program = work.compile(
+        "runtime/matrix.c", cc=cc, flags="-O1 -pg -fsanitize=address", link=linked
+    )
+    check_matrix(work, *([] if linked else [LAUNCHER]), program)
+
+
+@x86_only
+def test_scratch_registers_and_nested_functions(work):
+    work.run(work.compile("runtime/scratch_registers.c", flags="-O2 -pg -mfentry -mno-red-zone"))
+    report = work.report()
+    assert report.arc("main", "add_scratch") == 40000
+    assert report.arc("main", "nested") == 20000
+
+
+@x86_only
+@pytest.mark.parametrize(
+    "flags",
+    ["-O2", "-O0", "-O2 -mfentry", "-O2 -fcf-protection", "-O2 -fno-pie -no-pie", "-O2 -static"],
+)
+def test_hot_calls_are_rewritten(work, cc, flags):
+    program = work.compile("runtime/rewritten.c", cc=cc, flags=f"{flags} -pg -falign-functions=64")
+    assert work.run(program).stdout == "1 1\n"
+    assert work.run(program, env={"ARCPROF_PATCH": "0"}).stdout == "0 0\n"
+
+
+@x86_only
+def test_code_stays_as_it_is_where_the_system_forbids_writing_it(work):
+    done = work.run(work.compile("runtime/rewritten.c"), "forbid", status=None)
+    if done.returncode == 77:
+        pytest.skip("this kernel has no PR_SET_MDWE")
+    assert (done.returncode, done.stdout) == (0, "0 0\n")
+    assert work.report().calls("leaf") == 100000
+    assert "writable code" in work.gprof_report("-b", "-p").stdout
+
+
+@x86_only
+def test_code_stays_as_it_is_under_a_debugger(work):
+    need("gdb")
+    program = work.compile("runtime/rewritten.c")
+    assert "0 0\n" in work.run("gdb", "-nx", "-batch", "-ex", "run", program).stdout
+    assert work.report().calls("leaf") == 100000
+    assert "debugger" in work.gprof_report("-b", "-p").stdout
+
+
+def first_entry(data, kind):
+    """The offset of the first entry in a recording's first chunk of a kind."""
+    offset = HEADER.size
+    while (fields := CHUNK.unpack_from(data, offset))[2] != kind:
+        offset += fields[0] or ALIGNMENT
+    return offset + CHUNK.size
+
+
+def test_gmon_out_splits_what_overflows_its_fields(work):
+    """The recording is a shared mapping, so the test can age the running program by ten hours."""
+    program = work.compile("runtime/hazards.c")
+    with work.start(program, "none", "wait") as running:
+        running.stdout.readline()
+        with work.recordings()[0].open("r+b") as file, mmap.mmap(file.fileno(), 0) as data:
+            arc = data.find(struct.pack("Q", 1000), first_entry(data, ARCS))
+            step = struct.unpack_from("3Q", data, arc)[2]
+            struct.pack_into("Q", data, arc, 5 * 2**32 + 1000)
+            struct.pack_into("3Q", data, first_entry(data, SAMPLES), 36000 * 10**9, 1, step)
+        running.communicate("\n")
+    assert work.report().calls("step") == 5 * 2**32 + 2000
+    assert gnu_calls(work, program)["step"] == 5 * 2**32 + 2000
+    flat = work.run("gprof", "-b", "-p", program).stdout
+    assert re.search(r" 36000\.\d\d +\d+ .* step\n", flat)

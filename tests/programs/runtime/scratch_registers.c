@@ -1,0 +1,40 @@
+/* Keeps values in r10 and r11 across a hot call of __fentry__, reached directly and indirectly, and
+ * uses a nested function, whose static chain gcc pushes around that call. For gcc on x86-64. */
+#include "cases/check.h"
+
+__asm__(".text\n"
+        ".type add_scratch, @function\n"
+        "add_scratch: .cfi_startproc\n"
+        "    call *__fentry__@GOTPCREL(%rip)\n"
+        "    lea (%r10,%r11), %rax\n"
+        "    ret\n"
+        ".cfi_endproc\n"
+        ".size add_scratch, . - add_scratch\n");
+
+#define WITH_SCRATCH(instruction, a, b)                                                            \
+    ({                                                                                             \
+        register long r10 __asm__("r10") = (a), r11 __asm__("r11") = (b);                          \
+        long sum;                                                                                  \
+        __asm__ volatile(instruction : "=a"(sum), "+r"(r10), "+r"(r11) : : "memory", "cc");        \
+        sum;                                                                                       \
+    })
+
+int main(void)
+{
+    volatile long total = 0;
+#ifndef __clang__
+    __attribute__((noinline, noipa)) void nested(long x)
+    {
+        total += x;
+    }
+#else
+#define nested(x) (total += (x))
+#endif
+    for (long i = 0; i < 20000; i++) {
+        CHECK(WITH_SCRATCH("call add_scratch", i, 5 * i) == 6 * i);
+        CHECK(WITH_SCRATCH("lea add_scratch(%%rip), %%rax; call *%%rax", i, 2 * i) == 3 * i);
+        nested(1);
+    }
+    CHECK(total == 20000);
+    puts("ok");
+}
