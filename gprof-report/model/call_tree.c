@@ -165,6 +165,11 @@ static void attach_calls(struct call_tree *tree, const struct profile *profile,
     }
 }
 
+static bool ran_once(const struct function_total *function)
+{
+    return function->counted && function->calls == 1;
+}
+
 /* A node's count is its own only if no other arc leads to its parent, or to any above that. */
 static void mark_shared(struct call_tree *tree, const struct profile *profile,
                         const struct summary *summary, const struct call_tree_options *options)
@@ -181,7 +186,7 @@ static void mark_shared(struct call_tree *tree, const struct profile *profile,
     for (uint32_t i = 1; i < tree->nodes.count; i++) {
         struct tree_node *node = &tree->nodes.items[i];
         const struct tree_node *parent = &tree->nodes.items[node->parent];
-        if (node->depth == 1)
+        if (node->depth == 1 || ran_once(&summary->functions[parent->function]))
             continue;
         const bool other_ways_in = is_focus_root(profile, parent, options)
                                        ? recurs[parent->function]

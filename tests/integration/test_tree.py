@@ -99,6 +99,9 @@ def test_a_count_that_other_paths_share_is_starred(work, modules):
     text = tree(work)
     assert [row.split("`")[0].split()[-1] for row in rows(text)[1:]] == ["1", "2", "7*"]
     assert "* All calls from that caller" in text
+    made = MadeUp(modules).calls({"lib_start main": 1, "main work": 7})
+    made.samples({"worker lib_start main work": 1}).save(work)
+    assert "*" not in tree(work, "--hide=libsort"), "main ran once, so one path led to it"
 
 
 def test_by_calls_is_the_default_without_samples(work, modules):
