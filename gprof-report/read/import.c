@@ -207,7 +207,7 @@ static void add_samples(struct import *import, double factor)
         const struct format_sample *entry = &recorded->entry;
         /* A thread or a phase that was idle in a window still exists, for a filter to name. */
         struct sample sample = {.owner = owner_of(import, entry->ledger),
-                                .amount = (double)entry->weight * factor / per_unit,
+                                .amount = rint((double)entry->weight * factor) / per_unit,
                                 .signals = entry->signals};
         if (entry->weight == 0 && entry->signals == 0)
             continue;

@@ -98,7 +98,9 @@ def test_sources_can_be_left_out(module_work, originals):
 
 def build(work, padding):
     """`padding` moves f, so that only its name is the same in two builds."""
-    source = f'void pad(void) {{ __asm__(".skip {padding}"); }} void f(void) {{}} int main(void) {{}}'
+    source = (
+        f'void pad(void) {{ __asm__(".skip {padding}"); }} void f(void) {{}} int main(void) {{}}'
+    )
     return work.compile(work.write("prog.c", source), flags="-O0", link=False)
 
 

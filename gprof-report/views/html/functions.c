@@ -23,7 +23,7 @@ static const char *change_status(const struct change *change)
 {
     if (change->function == NONE)
         return "vanished";
-    return change->base_function == NONE ? "new" : "";
+    return change->fate == FATE_NEW ? "new" : "";
 }
 
 static void write_change(struct json *json, const struct change *change)

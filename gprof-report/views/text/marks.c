@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "model/amount.h"
 #include "model/selection.h"
 #include "support/memory.h"
 
@@ -119,16 +120,18 @@ static int compare_calls(const void *left, const void *right)
     return COMPARE(PAIR(a->arc.callee, a->arc.caller), PAIR(b->arc.callee, b->arc.caller));
 }
 
-static int compare_files(const void *left, const void *right)
+static int compare_files(const void *left, const void *right, void *context)
 {
+    const struct source *sources = context;
     const struct marked_file *a = left;
     const struct marked_file *b = right;
-    if (a->self != b->self)
-        return COMPARE(b->self, a->self);
-    return a->count != b->count ? COMPARE(b->count, a->count) : COMPARE(a->source, b->source);
+    int order = compare_amounts(b->self, a->self);
+    if (order == 0)
+        order = COMPARE(b->count, a->count);
+    return order != 0 ? order : strcmp(sources[a->source].path, sources[b->source].path);
 }
 
-static void find_files(struct marks *marks)
+static void find_files(struct marks *marks, const struct profile *profile)
 {
     uint32_t call = 0;
     for (uint32_t line = 0; line < marks->lines.count;) {
@@ -146,7 +149,9 @@ static void find_files(struct marks *marks)
         file.call_count = call - file.first_call;
         VECTOR_PUSH(marks->files, file);
     }
-    VECTOR_SORT(marks->files, compare_files);
+    if (marks->files.count > 1)
+        qsort_r(marks->files.items, marks->files.count, sizeof *marks->files.items, compare_files,
+                profile->sources.items);
 }
 
 void marks_gather(struct marks *marks, const struct listing *listing)
@@ -161,7 +166,7 @@ void marks_gather(struct marks *marks, const struct listing *listing)
     map_free(&gathering.index);
     VECTOR_SORT(marks->lines, compare_marks);
     VECTOR_SORT(marks->calls, compare_calls);
-    find_files(marks);
+    find_files(marks, &listing->profile);
 }
 
 void marks_free(struct marks *marks)
