@@ -1,4 +1,4 @@
-"""Builds the unwinder alone, for the programs in programs/unwind that call it directly."""
+"""Builds the programs in programs/unwind, and knows their answers."""
 
 import shlex
 from pathlib import Path
@@ -13,6 +13,12 @@ makecontext ok
 handler ok
 nested-handler-on-its-own-stack ok
 """
+
+STACK_SHAPES = {
+    "10000": ["_start", "main", *["descend"] * 10000, "busy"],
+    "signal": ["_start", "main", "signal_self", "<signal>", "handler", "busy"],
+    "context": ["coroutine", *["descend"] * 3, "busy"],
+}
 
 
 def unwinder_flags(machine: str) -> str:
@@ -32,3 +38,21 @@ def build_unwinder(
         link=False,
         output="unwinder.o",
     )
+
+
+def stacks_through(work: Workspace, function: str) -> list[list[str]]:
+    """The last run's stacks that hold the function, outermost frame first."""
+    lines = work.gprof_report("--format=folded").stdout.splitlines()
+    stacks = [line.rpartition(" ")[0].split(";") for line in lines]
+    found = [stack for stack in stacks if function in stack]
+    assert found, f"no sample in {function}"
+    return found
+
+
+def check_stack_shape(work: Workspace, kind: str) -> None:
+    """Checks a run of stacks.c. Frames of libc's own are left out of the comparison."""
+    wanted = STACK_SHAPES[kind]
+    own = {name for shape in STACK_SHAPES.values() for name in shape}
+    for stack in stacks_through(work, "busy"):
+        assert [name for name in stack if name in own] == wanted
+    assert work.report().data["lost"]["truncated_stacks"] == 0

@@ -1,0 +1,101 @@
+"""The runtime for aarch64, cross-compiled and run under qemu-user. Our own gprof-report reads it."""
+
+import cases
+import pytest
+
+from harness import SOURCE, need
+from unwinder import (
+    SPECIAL_STACKS,
+    STACK_SHAPES,
+    build_unwinder,
+    check_stack_shape,
+    unwinder_flags,
+)
+
+pytestmark = [pytest.mark.runtime, pytest.mark.full]
+
+HOST = "aarch64-linux-gnu"
+SYSROOT = f"/usr/{HOST}"
+GCC = f"{HOST}-gcc"
+CLANG = f"clang --target={HOST}"
+PROTECTED = "-mbranch-protection=standard"
+COMPILERS = [GCC, f"{GCC} {PROTECTED}", CLANG, f"{CLANG} {PROTECTED}"]
+# This processor does sign return addresses, with a cipher that is quick to emulate.
+QEMU = ["qemu-aarch64", "-L", SYSROOT, "-cpu", "max,pauth-impdef=on"]
+
+FOR_EVERY_COMPILER = {"arg_registers", "callers", "inlined", "plugin", "start_and_end", "tail_call"}
+LEFT_OUT = {
+    "early_exits",  # is C++, which needs another cross compiler
+    "launched_library",  # qemu-user cannot exec a foreign program
+    "raw_forks",  # it refuses this use of clone
+    "thread_churn",  # it grows with each thread by itself
+}
+# Emulated calls are so slow that they take a share of the time.
+COUNTS_ONLY = {"threads"}
+
+
+@pytest.fixture(scope="module")
+def libdir(module_work):
+    need(GCC, QEMU[0], f"{SYSROOT}/include/stdio.h")
+    if (SOURCE / "config.status").exists():
+        pytest.skip("the source tree is configured in place")
+    options = [f"--host={HOST}", "--disable-report", "--enable-werror", "CFLAGS="]
+    module_work.run(SOURCE / "configure", *options, f"--prefix={module_work / 'prefix'}")
+    module_work.run("make", "-j2", "install", timeout=900)
+    return module_work / "prefix/lib"
+
+
+def link_flags(libdir):
+    return [f"-L{libdir}", f"-Wl,-rpath,{libdir}", "-larcprof"]
+
+
+@pytest.mark.parametrize(
+    ("case", "compiler"),
+    [
+        pytest.param(case, compiler, id=f"{case.stem}-{compiler}")
+        for number, case in enumerate(cases.CASES)
+        for compiler in COMPILERS
+        if case.stem not in LEFT_OUT
+        if case.stem in FOR_EVERY_COMPILER or compiler == COMPILERS[number % len(COMPILERS)]
+    ],
+)
+def test_case(work, libdir, case, compiler):
+    cases.build(work, case, compiler, link_flags(libdir))
+    cases.run(work, case, emulator=QEMU)
+    report = work.report(f"--sysroot={SYSROOT}")
+    cases.check_answers(case, report, shares=case.stem not in COUNTS_ONLY)
+
+
+@pytest.mark.parametrize("kind", STACK_SHAPES)
+@pytest.mark.parametrize("compiler", [f"{GCC} {PROTECTED} -static", f"{CLANG} {PROTECTED}"])
+def test_stack_is_whole(work, libdir, compiler, kind):
+    libs = " ".join(link_flags(libdir))
+    work.run(*QEMU, work.compile("unwind/stacks.c", cc=compiler, libs=libs, link=False), kind)
+    check_stack_shape(work, kind)
+
+
+@pytest.fixture(scope="module")
+def unwinder(module_work):
+    need(GCC, QEMU[0], f"{SYSROOT}/include/stdio.h")
+    return build_unwinder(module_work, GCC, "aarch64")
+
+
+@pytest.mark.parametrize("compiler", [GCC, CLANG])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-fomit-frame-pointer",
+        "-mbranch-protection=pac-ret+leaf+b-key",
+        f"{PROTECTED} -fno-asynchronous-unwind-tables -fno-unwind-tables",
+    ],
+)
+def test_unwinder_alone(work, unwinder, compiler, flags):
+    flags = f"{unwinder_flags('aarch64')} -O2 {flags}"
+    program = work.compile("unwind/special_stacks.c", unwinder, flags=flags, cc=compiler, link=False)
+    done = work.run(*QEMU, program)
+    assert done.stdout == SPECIAL_STACKS, done.stderr[:2000]
+
+
+def test_branch_protection_survives_linking_with_the_runtime(work, libdir):
+    notes = work.run("readelf", "--notes", libdir / "libarcprof.a").stdout
+    assert "BTI, PAC" in notes

@@ -1,0 +1,63 @@
+"""Whole stacks, from the running program to the report."""
+
+import pytest
+
+from harness import TESTS, need
+from unwinder import STACK_SHAPES, check_stack_shape, stacks_through
+
+pytestmark = pytest.mark.runtime
+
+WORKLOADS = TESTS / "bench/workloads"
+
+
+@pytest.fixture(scope="module")
+def program(module_work):
+    return module_work.compile("unwind/stacks.c")
+
+
+@pytest.mark.parametrize("kind", STACK_SHAPES)
+def test_stack_is_whole(work, program, kind):
+    work.run(program, kind)
+    check_stack_shape(work, kind)
+
+
+@pytest.mark.parametrize("kind", STACK_SHAPES)
+def test_stack_is_whole_in_a_static_program(work, kind):
+    work.run(work.compile("unwind/stacks.c", flags="-O2 -g -pg -static"), kind)
+    check_stack_shape(work, kind)
+
+
+def test_deeper_stack_keeps_its_innermost_frames_and_is_counted(work, program):
+    work.run(program, 30000)
+    report = work.report()
+    assert report.data["samples"] / 2 < report.data["lost"]["truncated_stacks"]
+    for stack in stacks_through(work, "busy"):
+        assert stack[:2] == ["<truncated>", "descend"]
+        assert stack.count("descend") > 10000
+
+
+def test_stacks_lead_out_of_the_vdso(work, program):
+    work.run(program, "vdso")
+    report = work.report()
+    in_vdso = sum(row["self"] for row in report.data["functions"] if "vdso" in str(row["module"]))
+    assert in_vdso > 0
+    assert report.data["lost"]["truncated_stacks"] == 0
+    assert report.arc("main", "read_clock", "seconds") >= in_vdso
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("hooks", ["-pg", "-finstrument-functions"])
+def test_samples_of_the_workloads_reach_the_first_frame(work, hooks):
+    need("/usr/include/duktape.h")
+    programs = [
+        work.compile(WORKLOADS / name, flags=f"-O2 {hooks} -pthread", libs="-lduktape")
+        for name in ("fib.c", "pair.c", "tree.cc", "script.c")
+    ]
+    samples = cut = 0
+    while samples < 2000:
+        for program in programs:
+            work.run(program)
+            data = work.report().data
+            samples += data["samples"]
+            cut += data["lost"]["truncated_stacks"]
+    assert cut <= samples / 1000
