@@ -14,6 +14,7 @@ import re
 import shlex
 import shutil
 import signal
+from collections.abc import Sequence
 from pathlib import Path
 
 from harness import CXX_OF, LAUNCHER, LINK_FLAGS, PROGRAMS, Report, Workspace, need
@@ -32,33 +33,35 @@ def directives(case: Path) -> list[tuple[str, list[str]]]:
     return [(key, shlex.split(rest)) for key, rest in re.findall(pattern, case.read_text(), re.M)]
 
 
-def build(work: Workspace, case: Path, cc: str) -> None:
+def build(work: Workspace, case: Path, cc: str, link_flags: Sequence[str] = LINK_FLAGS) -> None:
     for source in (case, *DIRECTORY.glob("*.h")):
         shutil.copy(source, work.path)
     driver, *flags = shlex.split(cc)
     commands = [words for key, words in directives(case) if key == "build"]
     if "launch" not in dict(directives(case)):
-        commands[-1] += LINK_FLAGS
+        commands[-1] += link_flags
     for language, *words in commands:
         compiler = driver if language == "cc" else CXX_OF[driver]
         need(compiler)
         work.run(compiler, *flags, *words)
 
 
-def run(work: Workspace, case: Path, env: dict[str, str] | None = None) -> None:
+def run(
+    work: Workspace, case: Path, env: dict[str, str] | None = None, emulator: Sequence[str] = ()
+) -> None:
     settings = dict(directives(case))
     launcher = [LAUNCHER] if "launch" in settings else []
     status = -signal.Signals["SIG" + settings["dies"][0]] if "dies" in settings else 0
-    done = work.run(*launcher, f"./{case.stem}", status=status, env=env)
+    done = work.run(*emulator, *launcher, f"./{case.stem}", status=status, env=env)
     assert done.stdout.split()[-1:] == ["ok"], done.stdout
     assert done.stderr == ""
 
 
-def check_answers(case: Path, report: Report) -> None:
+def check_answers(case: Path, report: Report, shares: bool = True) -> None:
     for key, (*names, wanted) in directives(case):
         if key == "calls":
             assert report.calls(*names) == int(wanted), names
         elif key == "arc":
             assert report.arc(*names) == int(wanted), names
-        elif key in ("self", "total"):
+        elif key in ("self", "total") and shares:
             assert abs(report.share(key, *names) - float(wanted)) <= share_tolerance(report), names

@@ -1,8 +1,8 @@
 """The runtime for aarch64, cross-compiled and run under qemu-user. Our own gprof-report reads it."""
 
-import cases
 import pytest
 
+import cases
 from harness import SOURCE, need
 from unwinder import (
     SPECIAL_STACKS,
@@ -91,7 +91,9 @@ def unwinder(module_work):
 )
 def test_unwinder_alone(work, unwinder, compiler, flags):
     flags = f"{unwinder_flags('aarch64')} -O2 {flags}"
-    program = work.compile("unwind/special_stacks.c", unwinder, flags=flags, cc=compiler, link=False)
+    program = work.compile(
+        "unwind/special_stacks.c", unwinder, flags=flags, cc=compiler, link=False
+    )
     done = work.run(*QEMU, program)
     assert done.stdout == SPECIAL_STACKS, done.stderr[:2000]
 

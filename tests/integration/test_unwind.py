@@ -3,6 +3,7 @@
 import platform
 
 import pytest
+
 from harness import SOURCE, TESTS, need
 from unwinder import SPECIAL_STACKS, build_unwinder, unwinder_flags
 
