@@ -32,8 +32,10 @@ static uint32_t wanted_sections(const struct report *report)
     const struct gprof_options *options = &report->settings->gprof;
     if (options->sections != 0)
         return options->sections;
-    return (SECTION_FLAT | (report->summary->arcs.count != 0 ? SECTION_GRAPH : 0)) &
-           ~options->declined;
+    bool has_graph = report->profile->gmon_files.count == 0 || report->summary->arcs.count != 0;
+    VECTOR_EACH (file, report->profile->gmon_files)
+        has_graph |= file->arcs != 0;
+    return (SECTION_FLAT | (has_graph ? SECTION_GRAPH : 0)) & ~options->declined;
 }
 
 static void write_tables(struct listing *listing, uint32_t sections)
