@@ -56,7 +56,9 @@ def flat(text: str) -> dict[str, Row]:
         percent, cumulative, self, calls, self_each, total_each, name = match.groups()
         scale = PER_CALL_SCALES[heading[1]]
         each = _number(self_each, scale), _number(total_each, scale)
-        rows[name] = Row(float(percent), float(cumulative), float(self), calls and int(calls), *each)
+        rows[name] = Row(
+            float(percent), float(cumulative), float(self), calls and int(calls), *each
+        )
     return rows
 
 

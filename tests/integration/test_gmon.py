@@ -112,7 +112,10 @@ def test_basic_blocks(work, program, gmon, at):
     assert "\t1 basic-block count record\n" in counts
     source = work.gprof_report("-A", program).stdout
     assert "5000000000 -> " in source
-    assert "##### ->     for (long i = 0; i < 2000000; i++)" in source or "##### ->         sink" in source
+    assert (
+        "##### ->     for (long i = 0; i < 2000000; i++)" in source
+        or "##### ->         sink" in source
+    )
 
 
 def test_a_file_without_a_histogram_or_without_arcs(work, program, gmon):
@@ -142,7 +145,9 @@ def test_counts_past_their_fields_survive_a_sum(work, program, at):
 
 
 def numbers(report):
-    functions = {it["name"]: (it["calls"], it["self"], it["total"]) for it in report.data["functions"]}
+    functions = {
+        it["name"]: (it["calls"], it["self"], it["total"]) for it in report.data["functions"]
+    }
     arcs = {
         (report.names.get(it["caller"]), report.names[it["callee"]]): (it["calls"], it["seconds"])
         for it in report.data["arcs"]

@@ -85,7 +85,15 @@ def tables(text):
         *("-pcycles.c:9", "-p9", "-Pleaf -pleaf", "-Pleaf -q", "-qcountdown", "-Qleaf", "-Qhelper"),
         *("-k helper/leaf", "-k /leaf", "-k ping/", "-k blue/red", "-Qhelper/leaf"),
         *("-e helper", "-e countdown -e leaf", "-f countdown", "-q -E helper", "-q -N helper"),
-        *("-q -N red", "--brief --flat-profile --graph", "--fl", "--gr", "--no-g", "--tr", "--w=50"),
+        *(
+            "-q -N red",
+            "--brief --flat-profile --graph",
+            "--fl",
+            "--gr",
+            "--no-g",
+            "--tr",
+            "--w=50",
+        ),
     ],
 )
 def test_the_tables_are_the_same_byte_for_byte(cycles, options):
@@ -192,7 +200,9 @@ def test_orders_hold_the_same_names(cycles):
 
 
 def test_external_symbols(cycles):
-    cycles.write("symbols", cycles.run("nm", "--defined-only", "a.out").stdout.replace("leaf", "twig"))
+    cycles.write(
+        "symbols", cycles.run("nm", "--defined-only", "a.out").stdout.replace("leaf", "twig")
+    )
     ours, theirs = both(cycles, "-b", "-S", "symbols", "a.out", "even.out")
     assert "twig" in gprof_text.flat(ours)
     assert_same_flat(ours, theirs)

@@ -28,7 +28,9 @@ def hosted(module_work):
     work.write("foo.c", LIBRARY)
     work.write("host.c", HOST)
     work.compile("foo.c", flags="-O0 -g -pg -shared -fPIC", link=False, output="libfoo.so")
-    work.launch(work.compile("host.c", flags="-O0", link=False, libs="-L. -lfoo -Wl,-rpath,$ORIGIN"))
+    work.launch(
+        work.compile("host.c", flags="-O0", link=False, libs="-L. -lfoo -Wl,-rpath,$ORIGIN")
+    )
     return work
 
 

@@ -50,7 +50,9 @@ def record(work, programs, **options):
     recording = Recording(**options)
     at = recording.module(programs / "cycles")
     copy = recording.module(programs / "libcopy.so")["copy"]
-    main, helper, leaf, ping, pong = (at[name] for name in ("main", "helper", "leaf", "ping", "pong"))
+    main, helper, leaf, ping, pong = (
+        at[name] for name in ("main", "helper", "leaf", "ping", "pong")
+    )
     for caller, callee, count in [
         *((UNKNOWN, main, 1), (main, helper, 1), (helper, leaf, 1), (main, ping, 2)),
         *((ping, leaf, 99), (ping, pong, 6), (pong, ping, 6), (pong, pong, 3)),
@@ -115,7 +117,10 @@ def test_estimate_shares_by_calls(recorded):
         ("-qhelper", {"leaf": 8, "helper": 7, "copy [libcopy.so]": 2}),
         ("-f helper -e leaf", {"helper": 7}),
         ("-F helper", {"leaf": 7, "helper": 7, "copy [libcopy.so]": 2}),
-        ("-q -n helper -f main -e ping", {"main": 0, "leaf": 7, "helper": 7, "copy [libcopy.so]": 2}),
+        (
+            "-q -n helper -f main -e ping",
+            {"main": 0, "leaf": 7, "helper": 7, "copy [libcopy.so]": 2},
+        ),
         ("-q -N helper -f main -e helper", {"main": 2.5, "ping": 2.5, "pong": 2.5, "leaf": 1}),
         ("-k helper/leaf -f helper", {"helper": 0}),
         ("-qmain/helper -qhelper/leaf -f main", {"main": 5, "helper": 5, "leaf": 6}),
