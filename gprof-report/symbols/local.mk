@@ -56,3 +56,9 @@ report_sources += \
 	gprof-report/symbols/symbol_table.c \
 	gprof-report/symbols/symbol_table.h \
 	gprof-report/symbols/unwind_entries.c
+
+check_PROGRAMS += tests/unit/clone_name
+tests_unit_clone_name_SOURCES = tests/unit/clone_name.c
+
+check_PROGRAMS += tests/unit/display_names
+tests_unit_display_names_SOURCES = tests/unit/display_names.c

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Every parser under symbols/: ELF with its code, unwind entries and DWARF; kept names; nm's text.
+ * Each gets the same bytes, and whatever table comes out is put through every kind of question. */
+#include <string.h>
+
+#include "model/short_name.h"
+#include "support/memory.h"
+#include "symbols/dwarf_entries.h"
+#include "symbols/inlined_copies.h"
+#include "symbols/kept_names.h"
+#include "symbols/origins.h"
+
+enum { QUESTIONS_MAX = 200 };
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void question(struct binary *binary, struct origins *origins, uint32_t index)
+{
+    const struct symbol symbol = binary_scan(binary, index);
+    const uint64_t end = symbol.address + symbol.size;
+    bool in_function;
+    if (end < UINT64_MAX && binary_span_end(binary, end, &in_function) <= end)
+        abort();
+    binary_call_before(binary, binary_symbol_at(binary, end), end);
+    binary_is_signal_return(binary, symbol.address);
+    for (uint32_t piece = index, steps = 0; piece != NONE;
+         piece = origin_of(origins, binary, piece).cold)
+        if (steps++ > binary->table.symbols.count)
+            abort();
+    if (symbol.name == NULL)
+        return;
+    uint32_t count;
+    symbol_table_exports(&binary->table, symbol.name, &count);
+    origin_named(origins, binary, symbol.name, index);
+    free(short_name(symbol.name, (struct name_form){index % 2, index % 3 == 0, true}));
+}
+
+static void exercise(struct binary *binary)
+{
+    struct origins origins = {0};
+    binary->debug_info_tried = true; /* libbfd is not under test, and needs a real file */
+    for (uint32_t i = 0; i < binary->table.symbols.count && i < QUESTIONS_MAX; i++)
+        question(binary, &origins, i);
+    origins_free(&origins);
+    binary_free(binary);
+}
+
+static void scan_dwarf(const struct elf_file *elf)
+{
+    const struct dwarf_sections sections = {
+        elf_cursor(elf, elf_section_named(elf, ".debug_info")),
+        elf_cursor(elf, elf_section_named(elf, ".debug_abbrev")),
+        elf_cursor(elf, elf_section_named(elf, ".debug_str")),
+        elf_cursor(elf, elf_section_named(elf, ".debug_line_str")),
+        elf_cursor(elf, elf_section_named(elf, ".debug_str_offsets")),
+        elf_cursor(elf, elf_section_named(elf, ".debug_addr")),
+    };
+    struct inlined_copies copies = {0};
+    inlined_copies_scan(&copies, &sections);
+    inlined_copies_free(&copies);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct error error;
+    struct binary binary = {0};
+    struct cursor in = {.data = data, .size = size};
+    struct elf_file *elf = elf_from_memory("input", data, size, &error);
+    if (elf != NULL) {
+        scan_dwarf(elf);
+        binary_load(&binary, elf, NULL);
+    } else if (!kept_names_decode(&binary, "00000000", &in)) {
+        symbol_table_free(&binary.table);
+        char *text = memcpy(NEW_ARRAY(char, size + 1), data, size);
+        read_nm_symbols(&binary.table, "input", text, UINT32_MAX, &error);
+        free(text);
+    }
+    exercise(&binary);
+    return 0;
+}
