@@ -18,6 +18,16 @@ void builder_offer_file(struct builder *builder, const char *path)
     search_offer(&builder->search, path);
 }
 
+static void note_hidden_inlines(struct builder *builder, const struct image *image)
+{
+    const struct debug_info *info = image->binary.debug_info;
+    if (info != NULL && debug_info_hides_inlines(info))
+        profile_add_note(builder->profile,
+                         "Some inlined functions of %s may be missing. To see them all, compile it "
+                         "with -gdwarf-4 and without -gsplit-dwarf.",
+                         builder->profile->modules.items[image->module].name);
+}
+
 static void finish_image(struct builder *builder, uint32_t index)
 {
     const struct profile *profile = builder->profile;
@@ -30,6 +40,8 @@ static void finish_image(struct builder *builder, uint32_t index)
         functions_add_unused(builder, index);
     if (image->has_calls && (profile->detail & DETAIL_INLINED_MARKS))
         functions_mark_inlined(builder, index);
+    if (profile->detail & DETAIL_INLINE_ROWS)
+        note_hidden_inlines(builder, image);
 }
 
 static void builder_free(struct builder *builder)

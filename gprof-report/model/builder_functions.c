@@ -38,27 +38,17 @@ char *readable_name(const struct builder *builder, const char *symbol)
 
 uint32_t source_of_path(struct builder *builder, const char *path)
 {
-    if (path == NULL)
-        return NONE;
-    char *clean = string_copy(path);
-    for (char *dot = strstr(clean, "/./"); dot != NULL; dot = strstr(dot, "/./"))
-        memmove(dot, dot + 2, strlen(dot + 2) + 1);
-    const uint32_t source = profile_source(builder->profile, clean);
-    free(clean);
-    return source;
+    return path != NULL ? profile_source(builder->profile, path) : NONE;
 }
 
 static void find_definition(struct builder *builder, struct binary *binary,
                             struct function *function)
 {
-    struct debug_info *info =
-        builder->profile->detail & DETAIL_LINES ? binary_debug_info(binary) : NULL;
-    const struct source_frames frames =
-        info != NULL ? debug_info_at(info, function->address) : (struct source_frames){0};
-    if (frames.count == 0)
+    if (!(builder->profile->detail & DETAIL_LINES) || binary_debug_info(binary) == NULL)
         return;
-    function->source = source_of_path(builder, frames.items[frames.count - 1].path);
-    function->line = frames.items[frames.count - 1].line;
+    const struct source_line start = debug_info_definition(binary->debug_info, function->address);
+    function->source = source_of_path(builder, start.path);
+    function->line = start.line;
 }
 
 static uint32_t add_function(struct builder *builder, struct code code, const char *unit)
@@ -149,7 +139,7 @@ void functions_mark_inlined(struct builder *builder, uint32_t index)
     if (info == NULL)
         return;
     struct inlined_copies copies = {0};
-    inlined_copies_read(&copies, info);
+    inlined_copies_read(&copies, debug_info_sections(info));
     for (uint32_t i = 0; i < image->uses.count && i < image->binary.table.named_count; i++) {
         const uint32_t function = image->uses.items[i].function;
         if (function != NONE && inlined_copies_exist(&copies, binary_symbol(&image->binary, i)))

@@ -5,6 +5,7 @@
 #include "model/builder_state.h"
 #include "support/file.h"
 #include "support/memory.h"
+#include "support/text.h"
 
 enum place_kind { PLACE_EXACT, PLACE_RETURN, PLACE_SYNTHETIC };
 
@@ -29,8 +30,7 @@ static const char *inlined_name(const struct source_frame *frame)
     static const char hidden[] = "__GI_";
     if (frame->function == NULL)
         return NAME_UNKNOWN;
-    return frame->function +
-           (strncmp(frame->function, hidden, strlen(hidden)) ? 0 : strlen(hidden));
+    return frame->function + (text_starts_with(frame->function, hidden) ? strlen(hidden) : 0);
 }
 
 static uint32_t inlined_function(struct builder *builder, struct code host,
@@ -38,15 +38,16 @@ static uint32_t inlined_function(struct builder *builder, struct code host,
 {
     const char *name = inlined_name(frame);
     /* A mangled name is the same function wherever it is; a plain one, only in the same file. */
-    const char *unit =
-        frame->path != NULL && strncmp(name, "_Z", 2) != 0 ? path_base_name(frame->path) : NULL;
+    const char *unit = frame->at.path != NULL && !text_starts_with(name, "_Z")
+                           ? path_base_name(frame->at.path)
+                           : NULL;
     const uint32_t index = function_named(builder, host, name, unit, FUNCTION_INLINE_ROW);
     struct function *function = &builder->profile->functions.items[index];
     /* libbfd does not tell where it is defined, so the first line seen has to do. */
     if ((function->flags & FUNCTION_INLINE_ROW) &&
-        (function->source == NONE || frame->line < function->line)) {
-        function->source = source_of_path(builder, frame->path);
-        function->line = frame->line;
+        (function->source == NONE || frame->at.line < function->line)) {
+        function->source = source_of_path(builder, frame->at.path);
+        function->line = frame->at.line;
     }
     return index;
 }
@@ -54,8 +55,8 @@ static uint32_t inlined_function(struct builder *builder, struct code host,
 static void set_line(struct builder *builder, struct location *location,
                      const struct source_frame *frame)
 {
-    location->source = source_of_path(builder, frame->path);
-    location->line = frame->line;
+    location->source = source_of_path(builder, frame->at.path);
+    location->line = frame->at.line;
 }
 
 /* gcc often splits a function and inlines the halves back together, which is no call. So a function
@@ -92,21 +93,14 @@ static uint32_t inline_chain(struct builder *builder, uint32_t host, struct sour
         char *name = readable_name(builder, inlined_name(&frames.items[level - 1]));
         const struct inlined_body body = {
             .name = name,
-            .call_source = source_of_path(builder, frames.items[level].path),
-            .call_line = frames.items[level].line,
+            .call_source = source_of_path(builder, frames.items[level].at.path),
+            .call_line = frames.items[level].at.line,
             .outer = outer,
             .function = builder->profile->detail & DETAIL_INLINE_LATER ? host : NONE};
         outer = profile_inlined_body(builder->profile, &body);
         free(name);
     }
     return outer;
-}
-
-/* Making a function asks for its own line, which ends the life of the frames last found. */
-static struct source_frame *copy_frames(struct source_frames frames)
-{
-    struct source_frame *copy = NEW_ARRAY(struct source_frame, frames.count);
-    return memcpy(copy, frames.items, frames.count * sizeof *copy);
 }
 
 static bool calls_part(struct builder *builder, const struct place *place)
@@ -126,15 +120,13 @@ static void give_bodies_rows(struct builder *builder, const struct place *place)
         return;
     location->calls_part |= calls_part(builder, place);
     struct debug_info *info = binary_debug_info(binary_of(builder, place->code.image));
-    const struct source_frames found = debug_info_at(info, location->address);
-    struct source_frame *frames = copy_frames(found);
+    const struct source_frame *frames = debug_info_at(info, location->address, true).items;
     uint32_t body = location->inlined;
     for (const struct source_frame *inner = frames; body != NONE; inner++) {
         const uint32_t row = inlined_row(builder, place->code, inner);
         profile->inlined_bodies.items[body].function = row;
         body = profile->inlined_bodies.items[body].outer;
     }
-    free(frames);
 }
 
 void places_give_bodies_rows(struct builder *builder)
@@ -152,17 +144,16 @@ static void add_locations(struct builder *builder, const struct place *place, ui
                                 .address = detail & DETAIL_ADDRESSES ? address : 0};
     struct debug_info *info =
         detail & DETAIL_LINES ? binary_debug_info(binary_of(builder, place->code.image)) : NULL;
+    const bool inlines = detail & (DETAIL_INLINE_ROWS | DETAIL_INLINE_CHAINS);
     const struct source_frames found =
-        info != NULL ? debug_info_at(info, address) : (struct source_frames){0};
+        info != NULL ? debug_info_at(info, address, inlines) : (struct source_frames){0};
     if (found.count > 1 && (detail & DETAIL_INLINE_ROWS)) {
-        struct source_frame *copy = copy_frames(found);
-        add_inline_rows(builder, place->code, location, (struct source_frames){copy, found.count});
-        free(copy);
+        add_inline_rows(builder, place->code, location, found);
         return;
     }
     if (found.count > 0)
         set_line(builder, &location, &found.items[0]);
-    if (found.count > 1 && (detail & DETAIL_INLINE_CHAINS))
+    if (found.count > 1)
         location.inlined = inline_chain(builder, place->function, found);
     add_location(builder, &location);
 }

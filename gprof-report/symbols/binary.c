@@ -3,6 +3,7 @@
 #include "symbols/binary.h"
 
 #include "symbols/instruction.h"
+#include "symbols/sorted.h"
 
 enum { X86_SIGNAL_RETURN_SIZE = 9, AARCH64_SIGNAL_RETURN_SIZE = 8 };
 
@@ -163,13 +164,6 @@ struct symbol binary_scan(struct binary *binary, uint32_t index)
     return *symbol;
 }
 
-static int compare_branch_end(const void *key, const void *item)
-{
-    const uint64_t address = *(const uint64_t *)key;
-    const struct branch *branch = item;
-    return COMPARE(address, branch->end);
-}
-
 uint32_t binary_call_before(struct binary *binary, uint32_t index, uint64_t return_address)
 {
     const struct symbol symbol = binary_scan(binary, index);
@@ -177,7 +171,7 @@ uint32_t binary_call_before(struct binary *binary, uint32_t index, uint64_t retu
         return NONE;
     const struct branch *branches = binary->table.branches.items;
     const struct branch *found = bsearch(&return_address, branches + symbol.first_branch,
-                                         symbol.branch_count, sizeof *found, compare_branch_end);
+                                         symbol.branch_count, sizeof *found, sorted_compare);
     return found != NULL && found->kind == BRANCH_CALL ? (uint32_t)(found - branches) : NONE;
 }
 
@@ -201,7 +195,7 @@ struct debug_info *binary_debug_info(struct binary *binary)
 {
     const struct elf_file *elf = elf_has_debug_info(binary->code) ? binary->code : binary->debug;
     if (!binary->debug_info_tried && elf_has_debug_info(elf))
-        binary->debug_info = debug_info_open(elf->path);
+        binary->debug_info = debug_info_open(elf);
     binary->debug_info_tried = true;
     return binary->debug_info;
 }
@@ -211,9 +205,7 @@ const char *binary_source(struct binary *binary, uint32_t index)
     struct symbol *symbol = binary_symbol(binary, index);
     if (symbol->source != NULL || !elf_has_debug_info(binary->code) || !binary_debug_info(binary))
         return symbol->source;
-    const struct source_frames frames = debug_info_at(binary->debug_info, symbol->address);
-    if (frames.count > 0)
-        symbol->source =
-            string_pool_add(&binary->table.strings, frames.items[frames.count - 1].path);
+    const char *path = debug_info_definition(binary->debug_info, symbol->address).path;
+    symbol->source = string_pool_add(&binary->table.strings, path);
     return symbol->source;
 }

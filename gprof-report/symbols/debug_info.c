@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Asks libbfd about addresses. */
+/* Takes inlined calls and compressed sections from libbfd, and lines from the line table. */
 #include "symbols/debug_info.h"
 
 #include <bfd.h>
@@ -10,7 +10,12 @@
 enum { INLINE_DEPTH_MAX = 256 };
 
 struct debug_info {
+    const struct elf_file *elf;
     bfd *file;
+    bool file_tried, lines_read, entries_loaded;
+    struct dwarf_sections sections;
+    VECTOR(void *) uncompressed;
+    struct line_table lines;
     VECTOR(struct source_frame) frames;
 };
 
@@ -21,24 +26,49 @@ static void ignore_complaint(const char *format, va_list arguments)
     (void)arguments;
 }
 
-struct debug_info *debug_info_open(const char *path)
+/* NULL if libbfd cannot read the file. */
+static bfd *bfd_of(struct debug_info *info)
 {
-    static bool started;
-    if (!started) {
-        bfd_init();
-        bfd_set_error_handler(ignore_complaint);
-        started = true;
-    }
-    bfd *file = bfd_openr(path, NULL);
+    if (info->file_tried)
+        return info->file;
+    info->file_tried = true;
+    bfd_init();
+    bfd_set_error_handler(ignore_complaint);
+    bfd *file = bfd_openr(info->elf->path, NULL);
     if (file == NULL)
         return NULL;
     file->flags |= BFD_DECOMPRESS;
-    if (!bfd_check_format(file, bfd_object)) {
+    if (bfd_check_format(file, bfd_object))
+        info->file = file;
+    else
         bfd_close(file);
-        return NULL;
-    }
+    return info->file;
+}
+
+static struct cursor load_section(struct debug_info *info, const char *name)
+{
+    const struct elf_section *plain = elf_section_named(info->elf, name);
+    if (plain != NULL && !(plain->flags & SHF_COMPRESSED))
+        return elf_cursor(info->elf, plain);
+    char *old_name = string_format(".z%s", name + 1);
+    const struct elf_section *packed = plain ? plain : elf_section_named(info->elf, old_name);
+    free(old_name);
+    asection *section =
+        packed != NULL && bfd_of(info) ? bfd_get_section_by_name(info->file, packed->name) : NULL;
+    bfd_byte *data = NULL;
+    if (section == NULL || !bfd_malloc_and_get_section(info->file, section, &data) || data == NULL)
+        return (struct cursor){0};
+    VECTOR_PUSH(info->uncompressed, data);
+    return (struct cursor){
+        .data = data, .size = section->size, .big_endian = info->elf->big_endian};
+}
+
+struct debug_info *debug_info_open(const struct elf_file *elf)
+{
     struct debug_info *info = NEW_ARRAY(struct debug_info, 1);
-    info->file = file;
+    info->elf = elf;
+    info->sections.strings = load_section(info, ".debug_str");
+    info->sections.line_strings = load_section(info, ".debug_line_str");
     return info;
 }
 
@@ -46,41 +76,78 @@ void debug_info_close(struct debug_info *info)
 {
     if (info == NULL)
         return;
-    bfd_close(info->file);
+    if (info->file != NULL)
+        bfd_close(info->file);
+    VECTOR_EACH (data, info->uncompressed)
+        free(*data);
+    VECTOR_FREE(info->uncompressed);
     VECTOR_FREE(info->frames);
+    line_table_free(&info->lines);
     free(info);
 }
 
-static asection *code_section(const struct debug_info *info, uint64_t address)
+const struct dwarf_sections *debug_info_sections(struct debug_info *info)
 {
-    for (asection *section = info->file->sections; section != NULL; section = section->next)
+    if (!info->entries_loaded) {
+        info->sections.info = load_section(info, ".debug_info");
+        info->sections.abbreviations = load_section(info, ".debug_abbrev");
+        info->sections.string_offsets = load_section(info, ".debug_str_offsets");
+        info->sections.addresses = load_section(info, ".debug_addr");
+    }
+    info->entries_loaded = true;
+    return &info->sections;
+}
+
+static struct line_table *lines_of(struct debug_info *info)
+{
+    if (!info->lines_read) {
+        info->sections.lines = load_section(info, ".debug_line");
+        line_table_read(&info->lines, &info->sections);
+        if (info->lines.needs_directories)
+            line_table_read_directories(&info->lines, debug_info_sections(info));
+    }
+    info->lines_read = true;
+    return &info->lines;
+}
+
+static asection *code_section(bfd *file, uint64_t address)
+{
+    for (asection *section = file ? file->sections : NULL; section; section = section->next)
         if ((section->flags & SEC_CODE) && address - section->vma < section->size)
             return section;
     return NULL;
 }
 
-struct source_frames debug_info_at(struct debug_info *info, uint64_t address)
+static void add_inlining(struct debug_info *info, uint64_t address)
 {
-    asection *section = code_section(info, address);
-    struct source_frame frame = {0};
-    bool found =
-        section != NULL && bfd_find_nearest_line(info->file, section, NULL, address - section->vma,
-                                                 &frame.path, &frame.function, &frame.line);
+    asection *section = code_section(bfd_of(info), address);
+    const char *path;
+    unsigned line;
+    if (section == NULL || !bfd_find_nearest_line(info->file, section, NULL, address - section->vma,
+                                                  &path, &info->frames.items[0].function, &line))
+        return;
+    const char *function;
+    while (info->frames.count < INLINE_DEPTH_MAX &&
+           bfd_find_inliner_info(info->file, &path, &function, &line))
+        VECTOR_PUSH(info->frames, {function, {line_table_path(&info->lines, path), line}});
+}
+
+struct source_frames debug_info_at(struct debug_info *info, uint64_t address, bool inlines)
+{
     info->frames.count = 0;
-    while (found && info->frames.count < INLINE_DEPTH_MAX) {
-        VECTOR_PUSH(info->frames, frame);
-        found = bfd_find_inliner_info(info->file, &frame.path, &frame.function, &frame.line);
-    }
+    VECTOR_PUSH(info->frames, {.at = line_table_find(lines_of(info), address, false)});
+    if (inlines && info->frames.items[0].at.path != NULL)
+        add_inlining(info, address);
     return (struct source_frames){info->frames.items, info->frames.count};
 }
 
-struct cursor debug_info_section(struct debug_info *info, const char *name)
+struct source_line debug_info_definition(struct debug_info *info, uint64_t address)
 {
-    asection *section = bfd_get_section_by_name(info->file, name);
-    bfd_byte *data = NULL;
-    if (section == NULL || !(section->flags & SEC_HAS_CONTENTS) ||
-        !bfd_malloc_and_get_section(info->file, section, &data) || data == NULL)
-        return (struct cursor){0};
-    return (struct cursor){
-        .data = data, .size = section->size, .big_endian = bfd_big_endian(info->file)};
+    return line_table_find(lines_of(info), address, true);
+}
+
+bool debug_info_hides_inlines(const struct debug_info *info)
+{
+    /* Only split DWARF and clang's DWARF 5 have this section. */
+    return elf_section_named(info->elf, ".debug_addr") != NULL;
 }

@@ -1,32 +1,34 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Lines and inlined calls from DWARF, through libbfd. */
+/* Lines and inlined calls from a file's DWARF. Each part is read when it is first needed. */
 #ifndef SYMBOLS_DEBUG_INFO_H
 #define SYMBOLS_DEBUG_INFO_H
 
-#include "support/cursor.h"
-#include "support/vector.h"
+#include "symbols/elf_file.h"
+#include "symbols/line_table.h"
 
 struct debug_info;
 
 /* One level of inlining at an address, and the line that it has reached. */
 struct source_frame {
     const char *function; /* the linker's name if DWARF has it, else the source's; or NULL */
-    const char *path;     /* or NULL */
-    uint32_t line;
+    struct source_line at;
 };
 
 struct source_frames {
     const struct source_frame *items; /* innermost first; the last is the function itself */
-    uint32_t count;                   /* 0 where nothing is known */
+    uint32_t count;
 };
 
-struct debug_info *debug_info_open(const char *path); /* NULL if libbfd cannot read the file */
+struct debug_info *debug_info_open(const struct elf_file *elf); /* borrows it */
 void debug_info_close(struct debug_info *info);
 
-/* Valid until the next call. */
-struct source_frames debug_info_at(struct debug_info *info, uint64_t address);
+/* One frame, or with `inlines` one for each level. Valid until the next call of this function. */
+struct source_frames debug_info_at(struct debug_info *info, uint64_t address, bool inlines);
+/* Where the function at that address begins. */
+struct source_line debug_info_definition(struct debug_info *info, uint64_t address);
+/* Whether it is of a kind in which libbfd misses inlined calls. */
+bool debug_info_hides_inlines(const struct debug_info *info);
 
-/* A section's bytes, uncompressed; none if it is missing. The caller frees `data`. */
-struct cursor debug_info_section(struct debug_info *info, const char *name);
+const struct dwarf_sections *debug_info_sections(struct debug_info *info); /* uncompressed */
 
 #endif

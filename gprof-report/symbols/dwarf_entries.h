@@ -3,16 +3,12 @@
 #ifndef SYMBOLS_DWARF_ENTRIES_H
 #define SYMBOLS_DWARF_ENTRIES_H
 
-#include "support/cursor.h"
+#include "symbols/dwarf_forms.h"
 
 enum dwarf_tag {
     DWARF_COMPILE_UNIT = 0x11,
     DWARF_INLINED_SUBROUTINE = 0x1d,
     DWARF_SUBPROGRAM = 0x2e,
-};
-
-struct dwarf_sections {
-    struct cursor info, abbreviations, strings, line_strings, string_offsets, addresses;
 };
 
 /* What it lacks is zero. */
@@ -23,11 +19,14 @@ struct dwarf_entry {
     uint64_t address;
     uint64_t line, column; /* of its declaration; for an inlined copy, of the call */
     const char *name, *linkage_name;
-    bool external;
+    uint64_t external;
+    const char *directory; /* that a unit was compiled in */
+    uint64_t line_table;   /* a unit's offset in .debug_line, or UINT64_MAX */
 };
 
-/* Visits entries with the tags above. It leaves a unit at the first thing that it cannot read. */
+/* Visits entries with the tags above. It leaves a unit when `visit` returns false, or at the first
+ * thing that it cannot read. */
 void dwarf_walk(const struct dwarf_sections *sections,
-                void (*visit)(void *context, const struct dwarf_entry *entry), void *context);
+                bool (*visit)(void *context, const struct dwarf_entry *entry), void *context);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "support/file.h"
 #include "support/memory.h"
+#include "support/text.h"
 #include "symbols/readers.h"
 
 enum { VERSION_HIDDEN = 0x8000 };
@@ -26,9 +27,12 @@ static bool locate_code(const struct elf_file *elf, struct elf_symbol *symbol)
     }
     if (function && elf->machine == EM_ARM)
         symbol->value &= ~UINT64_C(1); /* marks Thumb code */
-    const bool label =
-        symbol->type == STT_NOTYPE && symbol->name[0] != '$' && strncmp(symbol->name, ".L", 2) != 0;
-    return (function || label) && (section->flags & SHF_EXECINSTR) && offset < section->size;
+    /* Tools that remove a section do not renumber those of the dynamic symbols. */
+    if (function)
+        return symbol->value >= elf->text_low && symbol->value < elf->text_high;
+    return symbol->type == STT_NOTYPE && (section->flags & SHF_EXECINSTR) &&
+           offset < section->size && symbol->name[0] != '$' &&
+           !text_starts_with(symbol->name, ".L");
 }
 
 /* NULL for the stand-ins that linkers write after link-time optimisation, and ahead of the

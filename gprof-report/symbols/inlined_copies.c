@@ -26,7 +26,7 @@ struct scan {
     VECTOR(struct copy) copies;
 };
 
-static void collect(void *context, const struct dwarf_entry *entry)
+static bool collect(void *context, const struct dwarf_entry *entry)
 {
     struct scan *scan = context;
     if (entry->tag == DWARF_COMPILE_UNIT)
@@ -36,6 +36,7 @@ static void collect(void *context, const struct dwarf_entry *entry)
     else
         *map_entry(&scan->offsets, entry->offset, 0) =
             VECTOR_PUSH(scan->subprograms, {*entry, scan->unit, false});
+    return true;
 }
 
 /* Follows origins to the entry that declares the function, gathering into `whole` what each
@@ -77,7 +78,7 @@ static void note_copy(struct inlined_copies *copies, const struct scan *scan,
                (uintptr_t)string_pool_add(&copies->strings, unit)) = 1;
 }
 
-void inlined_copies_scan(struct inlined_copies *copies, const struct dwarf_sections *sections)
+void inlined_copies_read(struct inlined_copies *copies, const struct dwarf_sections *sections)
 {
     struct scan scan = {0};
     dwarf_walk(sections, collect, &scan);
@@ -94,27 +95,6 @@ void inlined_copies_scan(struct inlined_copies *copies, const struct dwarf_secti
     VECTOR_FREE(scan.subprograms);
     VECTOR_FREE(scan.copies);
     map_free(&scan.offsets);
-}
-
-void inlined_copies_read(struct inlined_copies *copies, struct debug_info *info)
-{
-    struct dwarf_sections sections;
-    const struct {
-        const char *name;
-        struct cursor *bytes;
-    } parts[] = {
-        {".debug_info", &sections.info},
-        {".debug_abbrev", &sections.abbreviations},
-        {".debug_str", &sections.strings},
-        {".debug_line_str", &sections.line_strings},
-        {".debug_str_offsets", &sections.string_offsets},
-        {".debug_addr", &sections.addresses},
-    };
-    for (size_t i = 0; i < LENGTH_OF(parts); i++)
-        *parts[i].bytes = debug_info_section(info, parts[i].name);
-    inlined_copies_scan(copies, &sections);
-    for (size_t i = 0; i < LENGTH_OF(parts); i++)
-        free((void *)parts[i].bytes->data);
 }
 
 bool inlined_copies_exist(struct inlined_copies *copies, const struct symbol *symbol)

@@ -4,7 +4,7 @@
 #ifndef SYMBOLS_INLINED_COPIES_H
 #define SYMBOLS_INLINED_COPIES_H
 
-#include "symbols/debug_info.h"
+#include "symbols/dwarf_forms.h"
 #include "symbols/symbol_table.h"
 
 /* All zeros is an empty one. */
@@ -14,10 +14,7 @@ struct inlined_copies {
     struct string_pool strings;
 };
 
-struct dwarf_sections;
-
-void inlined_copies_read(struct inlined_copies *copies, struct debug_info *info);
-void inlined_copies_scan(struct inlined_copies *copies, const struct dwarf_sections *sections);
+void inlined_copies_read(struct inlined_copies *copies, const struct dwarf_sections *sections);
 bool inlined_copies_exist(struct inlined_copies *copies, const struct symbol *symbol);
 void inlined_copies_free(struct inlined_copies *copies);
 

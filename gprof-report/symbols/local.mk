@@ -29,6 +29,8 @@ report_sources += \
 	gprof-report/symbols/demangle.h \
 	gprof-report/symbols/dwarf_entries.c \
 	gprof-report/symbols/dwarf_entries.h \
+	gprof-report/symbols/dwarf_forms.c \
+	gprof-report/symbols/dwarf_forms.h \
 	gprof-report/symbols/elf_file.c \
 	gprof-report/symbols/elf_file.h \
 	gprof-report/symbols/elf_symbols.c \
@@ -43,16 +45,20 @@ report_sources += \
 	gprof-report/symbols/kept_format.c \
 	gprof-report/symbols/kept_names.c \
 	gprof-report/symbols/kept_names.h \
-	gprof-report/symbols/leb128.h \
+	gprof-report/symbols/line_table.c \
+	gprof-report/symbols/line_table.h \
 	gprof-report/symbols/namesakes.c \
 	gprof-report/symbols/namesakes.h \
 	gprof-report/symbols/nm_symbols.c \
+	gprof-report/symbols/objdump.c \
+	gprof-report/symbols/objdump.h \
 	gprof-report/symbols/origins.c \
 	gprof-report/symbols/origins.h \
 	gprof-report/symbols/plt.c \
 	gprof-report/symbols/readers.h \
 	gprof-report/symbols/search.c \
 	gprof-report/symbols/search.h \
+	gprof-report/symbols/sorted.h \
 	gprof-report/symbols/symbol_table.c \
 	gprof-report/symbols/symbol_table.h \
 	gprof-report/symbols/unwind_entries.c

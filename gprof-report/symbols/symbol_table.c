@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "symbols/sorted.h"
+
 /* Deeper nesting than this is not in real code, and would make every look-up slow. */
 enum { NESTING_MAX = 8 };
 
@@ -68,15 +70,9 @@ void symbol_table_order(struct symbol_table *table)
     table->symbols.count = table->named_count = kept;
 }
 
-static int compare_ranges(const void *left, const void *right)
-{
-    return COMPARE(((const struct code_range *)left)->address,
-                   ((const struct code_range *)right)->address);
-}
-
 void symbol_table_order_unwind_entries(struct symbol_table *table)
 {
-    VECTOR_SORT(table->unwind_entries, compare_ranges);
+    VECTOR_SORT(table->unwind_entries, sorted_compare);
 }
 
 void symbol_table_free(struct symbol_table *table)
@@ -91,23 +87,9 @@ void symbol_table_free(struct symbol_table *table)
     *table = (struct symbol_table){0};
 }
 
-/* Counts the items that start at or below the address. Each item begins with its own. */
-static uint32_t rank(const void *items, uint32_t count, size_t item_size, uint64_t address)
-{
-    uint32_t low = 0;
-    while (low < count) {
-        const uint32_t middle = low + (count - low) / 2;
-        if (*(const uint64_t *)((const char *)items + middle * item_size) <= address)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 uint32_t symbol_table_rank(const struct symbol_table *table, uint64_t address)
 {
-    return rank(table->symbols.items, table->named_count, sizeof(struct symbol), address);
+    return sorted_rank(table->symbols.items, table->named_count, sizeof(struct symbol), address);
 }
 
 uint32_t symbol_table_find(const struct symbol_table *table, uint64_t address)
@@ -120,7 +102,7 @@ const struct code_range *symbol_table_unwind_entry(const struct symbol_table *ta
 {
     const struct code_range *entries = table->unwind_entries.items;
     const uint32_t count = table->unwind_entries.count;
-    const uint32_t above = rank(entries, count, sizeof *entries, address);
+    const uint32_t above = SORTED_RANK(table->unwind_entries, address);
     *next = above < count ? entries[above].address : UINT64_MAX;
     if (above == 0 || address - entries[above - 1].address >= entries[above - 1].size)
         return NULL;

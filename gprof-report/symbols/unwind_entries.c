@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Reads the bounds of functions from .eh_frame, which stripping leaves in place. */
-#include <string.h>
-
+#include "symbols/dwarf_forms.h"
 #include "symbols/instruction.h"
-#include "symbols/leb128.h"
 #include "symbols/readers.h"
 
 /* DWARF's pointer encodings. */
@@ -14,7 +12,7 @@ static uint64_t read_encoded(struct cursor *cursor, uint8_t encoding, unsigned p
     const unsigned sizes[SIZE_BITS + 1] = {pointer_size, 0, 2, 4, 8};
     const unsigned size = sizes[encoding & SIZE_BITS];
     if (size == 0)
-        return cursor_uleb128(cursor);
+        return dwarf_uleb128(cursor);
     const uint64_t value = cursor_unsigned(cursor, size);
     return encoding & SIGNED ? sign_extend(value, 8 * size) : value;
 }
@@ -27,7 +25,7 @@ static uint8_t read_address_encoding(struct cursor *entry, unsigned pointer_size
     if (augmentation == NULL || augmentation[0] != 'z')
         return augmentation != NULL && augmentation[0] == '\0' ? 0 : UNREADABLE;
     for (int i = 0; i < 4; i++) /* two alignments, the return column, the augmentation's size */
-        cursor_uleb128(entry);
+        dwarf_uleb128(entry);
     for (const char *letter = augmentation + 1; *letter != '\0'; letter++) {
         if (*letter == 'R')
             return cursor_u8(entry);

@@ -5,7 +5,6 @@
 
 #include "model/short_name.h"
 #include "support/memory.h"
-#include "symbols/dwarf_entries.h"
 #include "symbols/inlined_copies.h"
 #include "symbols/kept_names.h"
 #include "symbols/origins.h"
@@ -22,6 +21,7 @@ static void question(struct binary *binary, struct origins *origins, uint32_t in
     if (end < UINT64_MAX && binary_span_end(binary, end, &in_function) <= end)
         abort();
     binary_call_before(binary, binary_symbol_at(binary, end), end);
+    binary_source(binary, index);
     binary_is_signal_return(binary, symbol.address);
     for (uint32_t piece = index, steps = 0; piece != NONE;
          piece = origin_of(origins, binary, piece).cold)
@@ -38,26 +38,14 @@ static void question(struct binary *binary, struct origins *origins, uint32_t in
 static void exercise(struct binary *binary)
 {
     struct origins origins = {0};
-    binary->debug_info_tried = true; /* libbfd is not under test, and needs a real file */
+    struct inlined_copies copies = {0};
+    if (binary_debug_info(binary) != NULL)
+        inlined_copies_read(&copies, debug_info_sections(binary->debug_info));
+    inlined_copies_free(&copies);
     for (uint32_t i = 0; i < binary->table.symbols.count && i < QUESTIONS_MAX; i++)
         question(binary, &origins, i);
     origins_free(&origins);
     binary_free(binary);
-}
-
-static void scan_dwarf(const struct elf_file *elf)
-{
-    const struct dwarf_sections sections = {
-        elf_cursor(elf, elf_section_named(elf, ".debug_info")),
-        elf_cursor(elf, elf_section_named(elf, ".debug_abbrev")),
-        elf_cursor(elf, elf_section_named(elf, ".debug_str")),
-        elf_cursor(elf, elf_section_named(elf, ".debug_line_str")),
-        elf_cursor(elf, elf_section_named(elf, ".debug_str_offsets")),
-        elf_cursor(elf, elf_section_named(elf, ".debug_addr")),
-    };
-    struct inlined_copies copies = {0};
-    inlined_copies_scan(&copies, &sections);
-    inlined_copies_free(&copies);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -67,7 +55,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct cursor in = {.data = data, .size = size};
     struct elf_file *elf = elf_from_memory("input", data, size, &error);
     if (elf != NULL) {
-        scan_dwarf(elf);
         binary_load(&binary, elf, NULL);
     } else if (!kept_names_decode(&binary, "00000000", &in)) {
         symbol_table_free(&binary.table);

@@ -142,7 +142,8 @@ def test_vdso(work):
         "int main(void) { while (clock() < 200000) for (int i = 0; i < 100000; i++) time(0); }",
     )
     work.launch(work.compile("main.c", flags="-O2", link=False))
-    assert work.report().function("__vdso_time")["self"] > 0
+    row = work.report().function("time")
+    assert (row["module"], row["self"] > 0) == ("linux-vdso.so.1", True)
 
 
 def test_both_hooks_count_once(work, cc):
@@ -230,6 +231,17 @@ def test_lines_in_a_library(work, cc):
     source = (PROGRAMS / "names/inlines.c").read_text()
     line = source[: source.index("the call of leaf")].count("\n") + 1
     assert f"inlines.c:{line}" in work.gprof_report("-b", "-p", "-l").stdout
+
+
+@pytest.mark.parametrize("flags", ["-gdwarf-3", "-gdwarf-5 -gz", "-g -gsplit-dwarf"])
+def test_lines_of_a_header_stay_in_it(work, cc, flags):
+    work.write("include/inner.h", "\n\nstatic int triple(int x) { return 3 * x; }\n")
+    work.write("main.c", '#include "inner.h"\nint main(void) { return triple(0); }\n')
+    command = [cc, "-pg", "-ffunction-sections", "-Iinclude", *flags.split(), "main.c"]
+    work.run(*command, "-o", "main")
+    work.launch("./main")
+    row = work.report("-l").function("triple")
+    assert (row["file"], row["line"]) == (str(work / "include/inner.h"), 3)
 
 
 @pytest.mark.parametrize("flags", ["-gdwarf-4", "-gdwarf-5 -gz", "-g -x c++ -w"])

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/memory.h"
 #include "symbols/clone_name.h"
 
 #include <cmocka.h>
 
-#include "support/memory.h"
 #include "symbols/demangle.h"
 
 static void test_suffixes(void **state)

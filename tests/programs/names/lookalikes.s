@@ -42,8 +42,8 @@
 	.byte 0xb0, 0xe8
 	.byte 0x90, 0xff, 0x50, 0x00
 	ret
-	.org . - 1 + 0x50ff90
 	end main
+	.skip 0x50ff90 - 1
 
 	function far_forward
 	jmp target
