@@ -207,7 +207,8 @@ static uint32_t add_return_place(struct builder *builder, struct code_address at
                                   : NONE;
     if (starting != NONE)
         return add_place(builder, (struct code){at.image, starting}, at.address, NONE);
-    return add_place(builder, before, at.address - 1, call);
+    const uint64_t length = call != NONE ? binary->table.branches.items[call].length : 1;
+    return add_place(builder, before, at.address - length, call);
 }
 
 uint32_t place_before(struct builder *builder, struct code_address return_address)

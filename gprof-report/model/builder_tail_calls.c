@@ -10,7 +10,7 @@ struct visit {
     struct code code;
     uint32_t from;    /* the visit that jumps here; NONE where the search began */
     uint32_t piece;   /* the symbol that holds that jump, which may be a cold piece */
-    uint64_t address; /* in the jump; or the function's start, if it has several to here */
+    uint64_t address; /* of the jump; or the function's start, if it has several to here */
     bool ambiguous;   /* another function jumps here too */
 };
 
@@ -107,8 +107,8 @@ static void follow_jumps(struct search_state *search, uint32_t visit)
         const struct symbol symbol = binary_scan(binary, piece.symbol);
         for (uint32_t i = 0; i < symbol.branch_count; i++) {
             const struct branch branch = binary->table.branches.items[symbol.first_branch + i];
-            search->step =
-                (struct visit){.from = visit, .piece = piece.symbol, .address = branch.end - 1};
+            search->step = (struct visit){
+                .from = visit, .piece = piece.symbol, .address = branch.end - branch.length};
             if (branch.kind == BRANCH_JUMP)
                 follow(search, piece.image, branch);
         }

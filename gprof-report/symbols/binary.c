@@ -101,7 +101,8 @@ static void add_branch(struct binary *binary, const struct symbol *symbol,
                        const struct instruction *instruction, uint64_t end)
 {
     const uint64_t operand = instruction->operand;
-    struct branch branch = {.end = end, .kind = BRANCH_CALL};
+    struct branch branch = {
+        .end = end, .kind = BRANCH_CALL, .length = (uint8_t)instruction->length};
     switch (instruction->kind) {
     case INSTRUCTION_CALL:
         branch.target = operand;
@@ -114,7 +115,8 @@ static void add_branch(struct binary *binary, const struct symbol *symbol,
     case INSTRUCTION_JUMP:
         if (operand - symbol->address < symbol->size)
             return;
-        branch = (struct branch){.end = end, .target = operand, .kind = BRANCH_JUMP};
+        branch.kind = BRANCH_JUMP;
+        branch.target = operand;
         break;
     case INSTRUCTION_JUMP_SLOT:
         branch.kind = BRANCH_JUMP;
@@ -123,7 +125,8 @@ static void add_branch(struct binary *binary, const struct symbol *symbol,
     case INSTRUCTION_ADDRESS:
         if (!(symbol->flags & SYMBOL_IFUNC))
             return;
-        branch = (struct branch){.end = end, .target = operand, .kind = BRANCH_CHOICE};
+        branch.kind = BRANCH_CHOICE;
+        branch.target = operand;
         break;
     default:
         return;

@@ -5,7 +5,7 @@
  *   magic, key, u16 machine, u8 stripped
  *   u32 count of named symbols, u32 count of unnamed ones; for each, by address:
  *       u64 address, u64 size, u32 flags, u32 object, name, unit, source, u32 count of branches;
- *       for each: u64 end, u64 target, u8 kind, import
+ *       for each: u64 end, u64 target, u8 length, u8 kind, import
  *   u32 count of exports; for each: u64 address, name
  *   u32 count of signal trampolines; for each: u64 address */
 #include <string.h>
@@ -42,6 +42,7 @@ static void put_symbol(FILE *out, const struct symbol_table *table, const struct
         const struct branch *branch = &table->branches.items[symbol->first_branch + i];
         put_number(out, branch->end, 8);
         put_number(out, branch->target, 8);
+        put_number(out, branch->length, 1);
         put_number(out, branch->kind, 1);
         put_string(out, branch->import);
     }
@@ -109,6 +110,7 @@ static bool take_branches(struct symbol_table *table, struct cursor *in, struct 
     for (uint32_t i = 0; i < symbol->branch_count; i++) {
         struct branch branch = {.end = cursor_u64(in)};
         branch.target = cursor_u64(in);
+        branch.length = cursor_u8(in);
         const uint8_t kind = cursor_u8(in);
         branch.import = take_string(table, in);
         if (in->overrun || kind > BRANCH_CHOICE || branch.end <= last_end ||

@@ -42,6 +42,7 @@ struct branch {
     uint64_t target;    /* 0 unless it is direct */
     const char *import; /* the function whose slot of the GOT it goes through, or NULL */
     enum branch_kind kind;
+    uint8_t length; /* of the instruction */
 };
 
 struct code_range {

@@ -74,6 +74,8 @@ static void count_new_arc(void *pointer)
         query.kind = FORMAT_ARC_INLINED;
         query.mark = frame->inlined ? MARK_INLINED : 0;
     }
+    /* A library function's address may be the executable's PLT stub; the report needs both. */
+    modules_identify(frame->entered_at);
     arcs_count(&query);
 }
 

@@ -120,7 +120,10 @@ def test_decoder_finds_the_calls_that_objdump_does(work, prefix):
         if name in address_of and mnemonic in CALLS and re.match(r"\w+ <", operands)
     }
     found = {
-        (address_of.get(report.names.get(arc["caller"])), address_of.get(report.names[arc["callee"]]))
+        (
+            address_of.get(report.names.get(arc["caller"])),
+            address_of.get(report.names[arc["callee"]]),
+        )
         for arc in report.data["arcs"]
     }
     assert len(expected) > 2000
