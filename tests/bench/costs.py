@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from bench.driver import Bench, Cell, ratios, workloads
+from bench.driver import Bench, Cell, Command, ratios, workloads
 from harness import LAUNCHER
 
 Row = list[Cell]
@@ -49,7 +49,6 @@ def instrument_functions(bench: Bench) -> list[Row]:
 
 def start_up(bench: Bench) -> list[Row]:
     bench.write("empty.c", "int main(void) { return 0; }\n")
-    repeat = bench.compile(workloads.DIRECTORY / "repeat.c", flags="-O2", link=False)
     plain = bench.compile("empty.c", flags="-O2", link=False, output="plain")
     programs = {
         "plain": [plain],
@@ -57,7 +56,7 @@ def start_up(bench: Bench) -> list[Row]:
         "launched": [LAUNCHER, plain],
         "glibc": [bench.compile("empty.c", flags="-O2 -pg", link=False, output="glibc")],
     }
-    commands = {name: [repeat, bench.scaled(300), *words] for name, words in programs.items()}
+    commands = {name: Command(words, times=bench.scaled(300)) for name, words in programs.items()}
     times = ratios(bench.interleave(commands, after_each=bench.remove_profiles), "plain")
     return [
         ["An empty program, start to exit, against its plain build", times["ours"], 2.5],

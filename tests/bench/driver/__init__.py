@@ -3,26 +3,28 @@
 A benchmark is a file tests/bench/NAME.py with a docstring and `def run(bench: Bench) -> None`."""
 
 import os
-import shlex
 import shutil
 import statistics
-import subprocess
 import tempfile
-import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
 from typing import TypeVar
 
-from harness import Word, Workspace, clean_environment
+from harness import Word, Workspace
 
 Key = TypeVar("Key")
 Cell = str | int | float | None
+
+_shared = tempfile.TemporaryDirectory(prefix="arcprof-bench-")
 
 
 @dataclass
 class Command:
     words: Sequence[Word]
     env: dict[str, str] = field(default_factory=dict)
+    times: int = 1  # for a program too short to time alone
 
 
 @dataclass
@@ -52,21 +54,12 @@ class Bench(Workspace):
         print(f"skipped: {reason}", flush=True)
 
     def cost(self, command: Command | Sequence[Word]) -> Cost:
-        """Runs a command once, here, with its output thrown away."""
+        """Runs a command here, with its output thrown away."""
         if not isinstance(command, Command):
             command = Command(command)
-        words = [str(word) for word in command.words]
-        env = clean_environment() | command.env
-        quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
-        with tempfile.TemporaryFile() as errors:
-            start = time.perf_counter()
-            child = subprocess.Popen(words, cwd=self.path, env=env, stderr=errors, **quiet)
-            _, status, usage = os.wait4(child.pid, 0)
-            seconds = time.perf_counter() - start
-            child.returncode = os.waitstatus_to_exitcode(status)
-            errors.seek(0)
-            assert child.returncode == 0, f"{shlex.join(words)} failed: {errors.read()[-2000:]!r}"
-        return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+        done = self.run(_stopwatch(), command.times, *command.words, env=command.env, timeout=None)
+        seconds, cpu_seconds, peak_kb = done.stdout.split()
+        return Cost(float(seconds), float(cpu_seconds), int(peak_kb))
 
     def interleave(
         self,
@@ -99,6 +92,18 @@ class Bench(Workspace):
         for first, *rest in lines:
             cells = [cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True)]
             print("|", " | ".join([first.ljust(widths[0]), *cells]), "|", flush=True)
+
+
+def lasting_workspace() -> Workspace:
+    """A directory for what later benchmarks will use again."""
+    return Workspace(Path(tempfile.mkdtemp(dir=_shared.name)))
+
+
+@cache
+def _stopwatch() -> Path:
+    """Static, so that a command's LD_PRELOAD does not reach it."""
+    source = Path(__file__).with_name("stopwatch.c")
+    return lasting_workspace().compile(source, flags="-O2 -static -D_GNU_SOURCE", link=False)
 
 
 def median_cost(runs: Sequence[Cost]) -> Cost:

@@ -2,15 +2,14 @@
 
 import os
 import statistics
-import tempfile
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from bench.driver import Bench, Cell
-from harness import CXX_OF, LINK_FLAGS, TESTS, Workspace
+from bench.driver import Bench, Cell, lasting_workspace
+from harness import CXX_OF, LINK_FLAGS, TESTS
 
 DIRECTORY = TESTS / "bench/workloads"
 DUKTAPE = Path("/usr/share/duktape")
@@ -41,8 +40,6 @@ JSON = Workload("json.cc", 70, "-O2 -std=c++17", Path("/usr/include/nlohmann/jso
 TOML = Workload("toml.cc", 100, "-O2 -std=c++17", Path("/usr/include/toml++/toml.h"))
 ALL = [FIB, PAIR, TREE, SCRIPT, JSON, TOML]
 
-_objects = tempfile.TemporaryDirectory(prefix="arcprof-workloads-")
-
 
 def _driver(workload: Workload, cc: str) -> str:
     return CXX_OF[cc] if workload.source.endswith(".cc") else cc
@@ -50,7 +47,7 @@ def _driver(workload: Workload, cc: str) -> str:
 
 @cache
 def _compile(workload: Workload, cc: str, hook_flag: str) -> list[Path]:
-    work = Workspace(Path(tempfile.mkdtemp(dir=_objects.name)))
+    work = lasting_workspace()
     sources = [DIRECTORY / workload.source]
     if workload.library and workload.library.suffix == ".c":
         sources.append(workload.library)
