@@ -41,6 +41,7 @@ struct option_use {
 
 enum option_kind { OPTION_FLAG, OPTION_TEXT, OPTION_LIST, OPTION_COUNT, OPTION_CALL };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that the tables read in */
 struct option_spec {
     const char *name;  /* or NULL */
     char letter;       /* or 0 */

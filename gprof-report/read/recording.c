@@ -18,6 +18,7 @@ struct parser {
     struct error *error;
     bool may_dangle; /* an id may lead nowhere */
     bool has_process;
+    uint64_t calls, weight, signals; /* so far */
     struct format_chunk chunk;
     size_t item_offset; /* of the chunk or entry in hand */
     struct cursor at;   /* ends with the chunk */
@@ -65,6 +66,12 @@ static bool check_id(const struct parser *parser, enum format_kind kind, uint32_
 static bool check_place(const struct parser *parser, format_place place)
 {
     return check_id(parser, FORMAT_MODULE, FORMAT_PLACE_MODULE(place));
+}
+
+static bool add_up(const struct parser *parser, uint64_t *total, uint64_t amount)
+{
+    return !__builtin_add_overflow(*total, amount, total) ||
+           damaged(parser, "the entries add up to more than 64 bits hold");
 }
 
 /* A chunk that runs short is left out if the file's end cut it, and is damage otherwise. */
@@ -177,7 +184,7 @@ static bool read_arc(struct parser *parser, enum pass pass, uint64_t id)
         return damaged(parser, "an arc is of unknown kind %u", FORMAT_ARC_KIND(arc.tag));
     VECTOR_PUSH(parser->recording->arcs, arc);
     return check_id(parser, FORMAT_LEDGERS, arc.ledger) && check_place(parser, arc.caller) &&
-           check_place(parser, arc.callee);
+           check_place(parser, arc.callee) && add_up(parser, &parser->calls, arc.count);
 }
 
 static bool read_sample(struct parser *parser, enum pass pass, uint64_t id)
@@ -193,7 +200,9 @@ static bool read_sample(struct parser *parser, enum pass pass, uint64_t id)
         return true;
     VECTOR_PUSH(parser->recording->samples, {sample, parser->chunk.kind == FORMAT_WAITS});
     return check_id(parser, FORMAT_LEDGERS, sample.ledger) &&
-           check_id(parser, FORMAT_FRAMES, sample.parent) && check_place(parser, sample.place);
+           check_id(parser, FORMAT_FRAMES, sample.parent) && check_place(parser, sample.place) &&
+           add_up(parser, &parser->weight, sample.weight) &&
+           add_up(parser, &parser->signals, sample.signals);
 }
 
 static bool read_array(struct parser *parser, enum pass pass, size_t entry_size,

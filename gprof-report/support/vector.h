@@ -19,8 +19,8 @@ void *vector_make_room(void *items, uint32_t count, uint32_t *capacity, size_t i
 #define VECTOR_PUSH(vector, ...)                                                                   \
     ({                                                                                             \
         const __typeof__((vector).items[0]) pushed_ = __VA_ARGS__;                                 \
-        (vector).items =                                                                           \
-            vector_make_room((vector).items, (vector).count, &(vector).capacity, sizeof pushed_);  \
+        (vector).items = vector_make_room((vector).items, (vector).count, &(vector).capacity,      \
+                                          sizeof(__typeof__(pushed_)));                            \
         (vector).items[(vector).count] = pushed_;                                                  \
         (vector).count++;                                                                          \
     })
@@ -31,8 +31,9 @@ void *vector_make_room(void *items, uint32_t count, uint32_t *capacity, size_t i
          (item) != NULL && (item) < (vector).items + (vector).count; (item)++)
 
 #define VECTOR_SORT(vector, compare)                                                               \
-    ((vector).count > 1 ? qsort((vector).items, (vector).count, sizeof *(vector).items, compare)   \
-                        : (void)0)
+    ((vector).count > 1                                                                            \
+         ? qsort((vector).items, (vector).count, sizeof(__typeof__(*(vector).items)), compare)     \
+         : (void)0)
 
 /* -1, 0 or 1, for comparison functions. */
 #define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))

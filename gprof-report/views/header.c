@@ -12,7 +12,10 @@
 #include "support/memory.h"
 #include "support/text.h"
 
-enum { TRUSTED_SAMPLES = 100 };
+enum {
+    TRUSTED_SAMPLES = 100,
+    MISSED_SAMPLES = 10, /* fewer are explained by the start and end of any process */
+};
 
 #define Z_95 1.96        /* standard deviations that hold 95% of a normal distribution */
 #define LARGE_SHARE 0.10 /* of the total: worth a sentence of advice */
@@ -166,7 +169,8 @@ static void describe_attribution(struct header *header, const struct report *rep
         add_line(header, PLAIN,
                  "A plain gmon.out holds no stacks and no libraries. To record them, link with "
                  "-larcprof, or run the program under arcprof.");
-    if (unsampled >= LARGE_SHARE && report->summary->signals >= TRUSTED_SAMPLES)
+    if (unsampled >= LARGE_SHARE &&
+        unsampled * report->summary->amount >= MISSED_SAMPLES * report->profile->period)
         add_line(header, CAUTION,
                  "No sample saw %.1f%% of the time, shown as " NAME_UNSAMPLED
                  ": short threads and processes escape the timer. A higher ARCPROF_RATE sees more.",

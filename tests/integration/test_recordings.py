@@ -300,6 +300,13 @@ def test_damage_is_named_with_its_offset(work, program, kind, offset, value, cau
     assert done.stdout == ""
 
 
+def test_counts_that_overflow_are_damage(work, program):
+    recording, at = start(program)
+    for _ in range(2):
+        recording.call(at["main"], at["alpha"], 2**63)
+    assert "64 bits" in work.gprof_report(recording.save(work.path), status=1).stderr
+
+
 def test_an_unknown_required_chunk_is_refused(work, program):
     recording = simple(program, chunks=[writer.chunk(99, b"", required=True)])
     assert "newer gprof-report" in work.gprof_report(recording.save(work.path), status=1).stderr
