@@ -15,7 +15,7 @@ struct search {
     struct components *components;
     const struct summary *summary;
     struct visit *visits;
-    uint32_t arrivals;
+    uint32_t arrivals, departures;
     uint32_t *unplaced;
     uint32_t unplaced_count;
 };
@@ -43,6 +43,7 @@ static uint32_t leave(struct search *search, uint32_t function)
 {
     const struct visit *visit = &search->visits[function];
     struct components *components = search->components;
+    components->finished[function] = search->departures++;
     if (visit->earliest != visit->number) {
         reach(&search->visits[visit->came_from], visit->earliest);
         return visit->came_from;
@@ -70,10 +71,35 @@ static uint32_t step(struct search *search, uint32_t function)
     return function;
 }
 
+static void walk_from(struct search *search, uint32_t root)
+{
+    if (search->visits[root].number != 0)
+        return;
+    arrive(search, root, NONE);
+    for (uint32_t at = root; at != NONE;)
+        at = step(search, at);
+}
+
+/* The outermost functions go first, so that a loop is entered where the program entered it. */
+static void walk_all(struct search *search, uint32_t function_count)
+{
+    bool *called = NEW_ARRAY(bool, function_count);
+    VECTOR_EACH (arc, search->summary->arcs)
+        called[arc->callee] |= arc->caller != NONE && arc->caller != arc->callee;
+    for (uint32_t root = 0; root < function_count; root++) {
+        if (!called[root])
+            walk_from(search, root);
+    }
+    for (uint32_t root = 0; root < function_count; root++)
+        walk_from(search, root);
+    free(called);
+}
+
 void components_find(struct components *components, const struct summary *summary,
                      uint32_t function_count)
 {
-    *components = (struct components){.of = NEW_ARRAY(uint32_t, function_count)};
+    *components = (struct components){.of = NEW_ARRAY(uint32_t, function_count),
+                                      .finished = NEW_ARRAY(uint32_t, function_count)};
     GROUPS_BUILD(&components->leaving, function_count, summary->arcs, caller);
     struct search search = {
         .components = components,
@@ -81,13 +107,7 @@ void components_find(struct components *components, const struct summary *summar
         .visits = NEW_ARRAY(struct visit, function_count),
         .unplaced = NEW_ARRAY(uint32_t, function_count),
     };
-    for (uint32_t root = 0; root < function_count; root++) {
-        if (search.visits[root].number != 0)
-            continue;
-        arrive(&search, root, NONE);
-        for (uint32_t at = root; at != NONE;)
-            at = step(&search, at);
-    }
+    walk_all(&search, function_count);
     free(search.visits);
     free(search.unplaced);
     groups_build(&components->members, components->count, components->of, function_count,
@@ -97,6 +117,7 @@ void components_find(struct components *components, const struct summary *summar
 void components_free(struct components *components)
 {
     free(components->of);
+    free(components->finished);
     groups_free(&components->members);
     groups_free(&components->leaving);
 }

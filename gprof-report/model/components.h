@@ -8,7 +8,8 @@
 
 struct components {
     uint32_t count;
-    uint32_t *of;          /* for each function */
+    uint32_t *of;       /* for each function */
+    uint32_t *finished; /* for each function; only an arc that closes a loop leads to a later one */
     struct groups members; /* functions, by component */
     struct groups leaving; /* arcs, by caller */
 };

@@ -37,7 +37,7 @@ def addresses(work, program, function):
     return [(int(at, 16), text) for at, text in re.findall(r"^ +(\w+):\t(.*)$", listing, re.M)]
 
 
-def record(work, main=MAIN.encode()):
+def record(work, main=MAIN):
     """Three seconds on spin.c's line 4 from main.c's line 5, and one on line 5 from line 6."""
     work.write("src/main.c", main)
     work.write("src/spin.c", SPIN)

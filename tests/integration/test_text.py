@@ -46,7 +46,7 @@ def programs(module_work):
 
 
 def record(work, programs, **options):
-    """Ten seconds. `helper` makes one of the hundred calls to `leaf`, and causes most of its time."""
+    """Ten seconds. `helper` makes 1 of the 100 calls to `leaf`, and causes most of its time."""
     recording = Recording(**options)
     at = recording.module(programs / "cycles")
     copy = recording.module(programs / "libcopy.so")["copy"]
@@ -103,6 +103,22 @@ def test_callers_time_is_measured_and_recursion_makes_no_cycle(recorded):
     assert graph["pong"].line == Line(1.5, 1, "6+3", 25)
     assert graph["pong"].parents == {"pong": Line(None, None, "3"), "ping": Line(1.5, 1, "6/6")}
     assert graph["<profiler>"].line == Line(0.5, 0, None, 5)
+
+
+def test_lines_that_would_make_a_script_count_twice_are_in_parentheses(work, programs):
+    recording = Recording()
+    at = recording.module(programs / "cycles")
+    recording.sample([at["main"], at["ping"], at["pong"], at["ping"], at["leaf"]], 1)
+    recording.sample([at["main"], at["helper"], at["leaf"]], 2)
+    recording.save(work / "arcprof.data")
+    graph = gprof_text.graph(text(work))
+    assert {
+        (caller, callee)
+        for caller, entry in graph.items()
+        for callee, line in entry.children.items()
+        if line.suppressed
+    } == {("pong", "ping"), ("ping", "leaf")}
+    assert not any(line.suppressed for it in graph.values() for line in it.parents.values())
 
 
 def test_estimate_shares_by_calls(recorded):
@@ -258,7 +274,7 @@ def test_bad_usage(recorded, options):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("options", ["", "-b", "--estimate", "--top=8", "-l"])
+@pytest.mark.parametrize("options", ["", "-b", "--estimate", "--top=8", "-l", "--focus=main"])
 def test_gprof2dot_and_dot_draw_the_default_text(drawn, options):
     graph = drawn.run(
         "gprof2dot", "-n0", "-e0", input=drawn.gprof_report("arcprof.data", *options.split()).stdout
@@ -272,7 +288,7 @@ def test_gprof2dot_and_dot_draw_the_default_text(drawn, options):
 
 @pytest.fixture(scope="module")
 def drawn(module_work):
-    """A run with a plugin, and one with C++ templates."""
+    """Three runs: with a plugin, with C++ names, and with mutual recursion."""
     need("gprof2dot", "dot")
     plugin = SOURCE / "examples/plugin"
     module_work.compile(
@@ -280,4 +296,5 @@ def drawn(module_work):
     )
     module_work.run(module_work.compile(plugin / "host.c"))
     module_work.run(module_work.compile(SOURCE / "examples/avl.cc"))
+    module_work.run(module_work.compile("cycles.c", flags="-O0 -pg", output="recursive"))
     return module_work

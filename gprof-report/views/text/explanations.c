@@ -52,7 +52,9 @@ void explain_graph(const struct listing *listing)
     if (!listing->profile.estimated) {
         fputs(" The times are measured, from the whole stack of each sample. A sample counts\n"
               " once for a function and once for a call, however deep the recursion, so the\n"
-              " lines around a recursive function need not add up to its own.\n",
+              " lines around a recursive function need not add up to its own. A callee's index\n"
+              " is also in parentheses where scripts that follow it would count time twice:\n"
+              " back into a recursion, and to uncounted code from any but its main caller.\n",
               listing->out);
         return;
     }

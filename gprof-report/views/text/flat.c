@@ -148,7 +148,7 @@ void flat_write(struct listing *listing, const struct graph *graph)
         cumulative += rows.items[i].self;
         write_row(listing, &rows.items[i], cumulative, per_call.scale);
         if (listing->options->traditional)
-            graph_write_suffix(listing->out, graph, rows.items[i].function);
+            graph_write_suffix(listing->out, graph, rows.items[i].function, true);
         putc_unlocked('\n', listing->out);
     }
     listing_write_omitted(listing, rows.count, "row");

@@ -2,6 +2,7 @@
 /* Gathers, chooses and numbers the entries of the call graph. */
 #include "views/text/graph.h"
 
+#include "model/components.h"
 #include "model/selection.h"
 #include "support/memory.h"
 #include "views/text/columns.h"
@@ -104,8 +105,10 @@ static bool is_printable(const struct graph *graph, const struct listing *listin
         return true;
     if (index >= graph->function_count)
         return listing->options->unused;
-    /* A filter can leave a function with calls whose number is unknown. */
-    return listing->shown_unused[index] || graph->summary.functions[index].calls != 0;
+    /* A filter can leave a function with no time, and calls whose number is unknown. */
+    return listing->shown_unused[index] ||
+           (!listing->options->static_calls && group_size(&graph->parents, index) != 0 &&
+            !graph->summary.functions[index].counted);
 }
 
 static void number_entries(struct graph *graph, const struct listing *listing)
@@ -123,6 +126,41 @@ static void number_entries(struct graph *graph, const struct listing *listing)
             entry->chosen = entry->printed = graph->printable_count++ < listing->top;
     }
     free(standings);
+}
+
+/* Scripts such as gprof2dot add up the time again, along the callees' lines and by their counts.
+ * They never return from a loop that is not declared a cycle, and give all of an uncounted
+ * function's time to each of its callers. So they must not follow the arc that closes a loop, nor
+ * any but the heaviest into a function with no counts. */
+static void find_repeats(struct graph *graph)
+{
+    struct components components;
+    components_find(&components, &graph->summary, graph->function_count);
+    struct intake {
+        bool has_count;
+        const struct arc *heaviest;
+    } *intakes = NEW_ARRAY(struct intake, graph->function_count);
+    const struct arc *arcs = graph->summary.arcs.items;
+    VECTOR_EACH (arc, graph->summary.arcs) {
+        if (arc->caller == NONE || arc->caller == arc->callee ||
+            !graph->entries[arc->caller].printed)
+            continue;
+        if (components.finished[arc->caller] < components.finished[arc->callee]) {
+            graph->repeats[arc - arcs] = true;
+            continue;
+        }
+        struct intake *intake = &intakes[arc->callee];
+        intake->has_count |= arc->counted && arc->calls != 0;
+        if (intake->heaviest == NULL || compare_amounts(arc->total, intake->heaviest->total) > 0)
+            intake->heaviest = arc;
+    }
+    VECTOR_EACH (arc, graph->summary.arcs) {
+        const struct intake *intake = &intakes[arc->callee];
+        graph->repeats[arc - arcs] |=
+            arc->caller != arc->callee && !intake->has_count && arc != intake->heaviest;
+    }
+    free(intakes);
+    components_free(&components);
 }
 
 static void take_times(struct graph *graph, const struct listing *listing)
@@ -168,6 +206,9 @@ void graph_build(struct graph *graph, const struct listing *listing)
     choose_entries(graph, &choice);
     selection_free(&choice);
     number_entries(graph, listing);
+    graph->repeats = NEW_ARRAY(bool, graph->summary.arcs.count);
+    if (!listing->profile.estimated)
+        find_repeats(graph);
 }
 
 void graph_free(struct graph *graph)
@@ -175,6 +216,7 @@ void graph_free(struct graph *graph)
     if (graph->own_summary)
         summary_free(&graph->summary);
     VECTOR_FREE(graph->sites);
+    free(graph->repeats);
     groups_free(&graph->parents);
     groups_free(&graph->children);
     groups_free(&graph->members);
@@ -182,14 +224,14 @@ void graph_free(struct graph *graph)
     free(graph->order);
 }
 
-void graph_write_index(FILE *out, const struct entry *entry)
+void graph_write_index(FILE *out, const struct entry *entry, bool follow)
 {
-    putc_unlocked(entry->chosen ? '[' : '(', out);
+    putc_unlocked(entry->chosen && follow ? '[' : '(', out);
     put_count(out, 0, entry->index);
-    putc_unlocked(entry->chosen ? ']' : ')', out);
+    putc_unlocked(entry->chosen && follow ? ']' : ')', out);
 }
 
-void graph_write_suffix(FILE *out, const struct graph *graph, uint32_t function)
+void graph_write_suffix(FILE *out, const struct graph *graph, uint32_t function, bool follow)
 {
     const uint32_t cycle = graph->summary.functions[function].cycle;
     if (cycle != 0) {
@@ -198,5 +240,5 @@ void graph_write_suffix(FILE *out, const struct graph *graph, uint32_t function)
         putc_unlocked('>', out);
     }
     putc_unlocked(' ', out);
-    graph_write_index(out, &graph->entries[function]);
+    graph_write_index(out, &graph->entries[function], follow);
 }

@@ -27,6 +27,7 @@ struct graph {
 
     struct summary summary;
     bool own_summary;
+    bool *repeats;          /* for each of the summary's arcs: see find_repeats */
     arc_list sites;         /* with -l, the arcs again with a line's row as the caller */
     struct groups parents;  /* by callee: `sites` with -l, else the summary's arcs */
     struct groups children; /* the summary's arcs, by caller */
@@ -36,9 +37,9 @@ struct graph {
 void graph_build(struct graph *graph, const struct listing *listing);
 void graph_free(struct graph *graph);
 
-/* "[3]", or "(3)" for an entry that was turned off. */
-void graph_write_index(FILE *out, const struct entry *entry);
+/* "[3]", or "(3)" for an entry that was turned off, or that a script must not follow. */
+void graph_write_index(FILE *out, const struct entry *entry, bool follow);
 /* What follows a name: " <cycle 1> [3]". */
-void graph_write_suffix(FILE *out, const struct graph *graph, uint32_t function);
+void graph_write_suffix(FILE *out, const struct graph *graph, uint32_t function, bool follow);
 
 #endif

@@ -13,6 +13,7 @@ struct relative {
     uint32_t name_rank;
     uint32_t row, function;
     const struct arc *arc;
+    bool repeats;
 };
 
 struct printer {
@@ -38,8 +39,8 @@ static int compare_heaviest_first(const void *left, const void *right)
     return COMPARE(PAIR(a->name_rank, a->row), PAIR(b->name_rank, b->row));
 }
 
-static void add_relative(struct printer *printer, const struct arc *arc, uint32_t caller,
-                         uint32_t row)
+static struct relative *add_relative(struct printer *printer, const struct arc *arc,
+                                     uint32_t caller, uint32_t row)
 {
     const struct entry *entries = printer->graph->entries;
     const uint32_t function = row < printer->graph->function_count ? row : caller;
@@ -54,7 +55,8 @@ static void add_relative(struct printer *printer, const struct arc *arc, uint32_
         relative.kind = RELATIVE_ITSELF;
     else if (entries[caller].cycle != NONE && entries[caller].cycle == entries[arc->callee].cycle)
         relative.kind = RELATIVE_IN_CYCLE;
-    VECTOR_PUSH(printer->relatives, relative);
+    const uint32_t added = VECTOR_PUSH(printer->relatives, relative);
+    return &printer->relatives.items[added];
 }
 
 static void write_times(const struct printer *printer, double self, double children)
@@ -75,10 +77,10 @@ static void write_counts(FILE *out, uint64_t first, char separator, uint64_t sec
     put_spaces(out, separator != ' ' ? 1 : COUNT_WIDTH + 1);
 }
 
-static void write_name(const struct printer *printer, uint32_t row, uint32_t function)
+static void write_name(const struct printer *printer, uint32_t row, uint32_t function, bool follow)
 {
     fputs_unlocked(printer->listing->labels[row], printer->out);
-    graph_write_suffix(printer->out, printer->graph, function);
+    graph_write_suffix(printer->out, printer->graph, function, follow);
     putc_unlocked('\n', printer->out);
 }
 
@@ -103,7 +105,7 @@ static void write_relative(const struct printer *printer, const struct relative 
         write_counts(printer->out, calls, '/', arc->counted ? callee->calls : 0);
     }
     put_spaces(printer->out, NAME_INDENT);
-    write_name(printer, relative->row, relative->function);
+    write_name(printer, relative->row, relative->function, !relative->repeats);
 }
 
 static void write_parents(struct printer *printer, uint32_t function)
@@ -138,7 +140,8 @@ static void write_children(struct printer *printer, uint32_t function)
     printer->relatives.count = 0;
     GROUP_EACH (index, printer->graph->children, function) {
         const struct arc *arc = &printer->graph->summary.arcs.items[*index];
-        add_relative(printer, arc, function, arc->callee);
+        add_relative(printer, arc, function, arc->callee)->repeats =
+            printer->graph->repeats[*index];
     }
     VECTOR_SORT(printer->relatives, compare_heaviest_first);
     VECTOR_EACH (relative, printer->relatives)
@@ -187,7 +190,7 @@ static void write_cycle(struct printer *printer, uint32_t cycle)
         put_spaces(printer->out, RELATIVE_INDENT);
         write_own_columns(printer, &graph->entries[member->function]);
         put_spaces(printer->out, NAME_INDENT);
-        write_name(printer, member->function, member->function);
+        write_name(printer, member->function, member->function, true);
     }
 }
 
@@ -198,7 +201,7 @@ static void write_entry(struct printer *printer, uint32_t index)
     } else {
         write_parents(printer, index);
         write_primary_columns(printer, &printer->graph->entries[index]);
-        write_name(printer, index, index);
+        write_name(printer, index, index, true);
         write_children(printer, index);
     }
     const char *gap = printer->listing->options->traditional ? "\n" : "";

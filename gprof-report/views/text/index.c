@@ -22,7 +22,7 @@ static bool is_indexed(const struct listing *listing, const struct graph *graph,
     return entry->calls != 0 || (listing->profile.estimated ? total->self : total->total) > 0;
 }
 
-/* The file of a local function, unless its label has it already. */
+/* The file of a local function of the program, unless its label has it already. */
 static const char *file_to_show(const struct listing *listing, uint32_t index)
 {
     const struct function *function = &listing->profile.functions.items[index];
@@ -31,6 +31,7 @@ static const char *file_to_show(const struct listing *listing, uint32_t index)
                            ? listing->profile.sources.items[function->source].path
                            : function->unit;
     if (!(function->flags & FUNCTION_LOCAL) || path == NULL || options->traditional ||
+        !listing->profile.modules.items[function->module].executable ||
         strstr(listing->labels[index], path_base_name(path)) != NULL)
         return NULL;
     return options->full_paths ? path : path_base_name(path);
@@ -73,7 +74,7 @@ static void write_cell(const struct listing *listing, const struct graph *graph,
         put_spaces(listing->out, (padding > 0 ? padding : 0) + 1);
         *column += (padding > 0 ? padding : 0) + width;
     }
-    graph_write_index(listing->out, entry);
+    graph_write_index(listing->out, entry, true);
     putc_unlocked(' ', listing->out);
     const int name_width = write_name(listing, graph, index);
     *column += name_width;

@@ -76,6 +76,8 @@ static bool text_write(const struct report *report, FILE *out, struct error *err
 {
     const struct gprof_options *options = &report->settings->gprof;
     const uint32_t sections = wanted_sections(report);
+    if (report->part != NULL && ((sections & SECTION_SUM) || options->separate_files))
+        return fail_usage(error, "-s and -y write files, which cannot hold several parts");
     if ((sections & SECTION_SUM) && !write_sum(report, error))
         return false;
     if (sections & SECTION_FILE_INFO)
