@@ -159,6 +159,20 @@ void parts_free(struct parts *parts)
             VECTOR_PUSH(slice->field, whole->field.items[*index]);                                 \
     } while (0)
 
+/* Or each of a thousand threads would take as long to report as all of them together. */
+static void keep_own_nodes(struct profile *slice)
+{
+    struct profile own;
+    profile_init(&own, 0);
+    profile_copy_samples(&own, slice, NULL);
+    VECTOR_FREE(slice->samples);
+    slice->nodes = own.nodes;
+    slice->samples = own.samples;
+    own.nodes.items = NULL;
+    own.samples.items = NULL;
+    profile_free(&own);
+}
+
 void part_slice(struct profile *slice, const struct profile *whole, const struct parts *parts,
                 uint32_t part)
 {
@@ -167,10 +181,12 @@ void part_slice(struct profile *slice, const struct profile *whole, const struct
     COPY_PART(calls);
     COPY_PART(timings);
     COPY_PART(events);
+    keep_own_nodes(slice);
 }
 
 void part_slice_free(struct profile *slice)
 {
+    VECTOR_FREE(slice->nodes);
     VECTOR_FREE(slice->samples);
     VECTOR_FREE(slice->calls);
     VECTOR_FREE(slice->timings);

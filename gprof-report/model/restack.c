@@ -30,6 +30,18 @@ static uint32_t add_stack(struct restacking *restacking, uint32_t leaf, uint32_t
     return node;
 }
 
+void profile_copy_samples(struct profile *into, const struct profile *from, const uint32_t *roots)
+{
+    struct restacking restacking = {.profile = into, .old_nodes = from->nodes.items};
+    VECTOR_EACH (sample, from->samples) {
+        struct sample copy = *sample;
+        copy.node = add_stack(&restacking, sample->node, roots ? roots[sample->owner] : NONE);
+        profile_add_sample(into, &copy);
+    }
+    map_free(&restacking.new_nodes);
+    VECTOR_FREE(restacking.inner);
+}
+
 void profile_restack(struct profile *profile, const uint32_t *roots)
 {
     struct profile old = *profile;
@@ -38,15 +50,9 @@ void profile_restack(struct profile *profile, const uint32_t *roots)
     profile->calls = (__typeof__(profile->calls)){0};
     profile_clear_measurements(profile);
 
-    struct restacking restacking = {.profile = profile, .old_nodes = old.nodes.items};
-    VECTOR_EACH (sample, old.samples) {
-        sample->node = add_stack(&restacking, sample->node, roots ? roots[sample->owner] : NONE);
-        profile_add_sample(profile, sample);
-    }
+    profile_copy_samples(profile, &old, roots);
     VECTOR_EACH (call, old.calls)
         profile_add_call(profile, call);
-    map_free(&restacking.new_nodes);
-    VECTOR_FREE(restacking.inner);
     VECTOR_FREE(old.nodes);
     VECTOR_FREE(old.samples);
     VECTOR_FREE(old.calls);

@@ -9,4 +9,7 @@
  * has for each owner a location to put outside all its stacks. */
 void profile_restack(struct profile *profile, const uint32_t *roots);
 
+/* Adds samples, and the nodes that they need, to a profile that numbers its locations alike. */
+void profile_copy_samples(struct profile *into, const struct profile *from, const uint32_t *roots);
+
 #endif

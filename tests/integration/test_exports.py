@@ -282,3 +282,49 @@ def test_exports_without_stacks(work):
     assert in_seconds(pprof_top(work)[0]) == figures(report, "self")
     assert "no stacks" in boxes(work, *operands)[1]
     assert any(edge[:2] == ("often", "work") for edge in drawn(work, *operands)[1])
+
+
+@pytest.mark.full
+def test_real_callers_keep_their_true_split(work):
+    work.run(work.compile("cases/callers.c"))
+    report = work.report()
+    for name in ("p.callgrind", "p.pprof"):
+        work.gprof_report("-o", name)
+    totals = figures(report, "total")
+    for costs in (
+        callgrind_costs(work, "--inclusive=yes"),
+        in_seconds(pprof_top(work, "-noinlines")[1]),
+    ):
+        assert all(costs[name] == totals[name] for name in ("main", "seldom", "often", "work"))
+    assert callgrind_calls(work)["work"] == 100
+
+    # A call's cost belongs at the first byte of its instruction, or KCachegrind cannot show it.
+    listing = work.run("objdump", "-d", "callers").stdout
+    sites = re.findall(r"^ *(\w+):.*\t(?:call|bl) .*<(?:often|seldom|work)>", listing, re.M)
+    exported = re.findall(r"^calls=.*\n0x(\w+) ", (work / "p.callgrind").read_text(), re.M)
+    assert len(sites) == 4
+    assert set(sites) < set(exported)
+
+    need("gprof2dot")
+    done = work.run("gprof2dot", "-f", "callgrind", "p.callgrind")
+    assert done.stderr == ""
+    for caller, share, calls in (("seldom", 90, 1), ("often", 10, 99)):
+        label = re.search(rf'{caller} -> work .*label="([\d.]+)%\\n(\d+)×', done.stdout)
+        assert (float(label[1]), int(label[2])) == (pytest.approx(share, abs=7), calls)
+
+
+@pytest.mark.full
+def test_inlined_code_is_a_frame_in_pprof_and_a_line_in_callgrind(work):
+    work.write(
+        "inner.h",
+        '#include "cases/spin.h"\n'
+        "static inline __attribute__((always_inline)) void inner(void) { SPIN_MS(100); }\n",
+    )
+    work.write("outer.c", '#include "inner.h"\nint main(void) {\n    inner();\n}\n')
+    work.run(work.compile("outer.c"))
+    report = work.report()
+    for name in ("p.callgrind", "p.pprof"):
+        work.gprof_report("-o", name)
+    assert re.search(r"inner \(inline\)\n +main\n", pprof(work, "-traces"))
+    assert callgrind_costs(work)["main"] == figures(report, "self")["main"]
+    assert re.search(r"^ *[1-9]\d+ +inner\(\);", annotate(work, "--auto=yes"), re.M)
