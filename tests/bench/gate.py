@@ -3,7 +3,7 @@
 from bench.driver import Bench
 
 TRIES = 20
-ROUNDS = 8000  # about five seconds
+ROUNDS = 11000  # about six seconds
 
 
 def run(bench: Bench) -> None:

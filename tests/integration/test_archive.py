@@ -6,6 +6,7 @@ import re
 import shutil
 
 import pytest
+
 from harness import PROGRAMS, REPORT, TESTS
 from recording_writer import Recording
 

@@ -1,6 +1,7 @@
 """--diff and --fail-above, on made-up recordings and across a real rebuild."""
 
 import pytest
+
 from recording_writer import Recording
 
 NAMES = ["steady", "slower", "gone", "fresh"]

@@ -1,6 +1,7 @@
 """--order, on programs whose order of first calls is known."""
 
 import pytest
+
 from harness import need
 
 SOURCE_TEXT = """

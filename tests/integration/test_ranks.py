@@ -1,6 +1,7 @@
 """--ranks, and how the ranks of a job become one run."""
 
 import pytest
+
 from harness import LAUNCHER, LINK_FLAGS, SOURCE, need
 from recording_writer import Recording
 
