@@ -78,7 +78,8 @@ static bool finish(struct settings *settings, struct error *error)
     /* A linker knows each clone by its own symbol. */
     if (settings->view == &view_order && settings->gprof.brief)
         settings->naming.no_fold_clones = true;
-    options->only_save = settings->view == NULL && settings->output == NULL;
+    options->only_save =
+        settings->view == NULL && settings->output == NULL && settings->gprof.sections == 0;
     if (options->archive != NULL && settings->command == NULL)
         settings->command = compare_save;
     return true;
