@@ -12,7 +12,7 @@ import pytest
 
 from harness import need
 
-FLAME_ROW_HEIGHT = 19
+FLAME_ROW_HEIGHT = 18
 CHROMIUM_FLAGS = [
     "--headless",
     "--disable-background-networking",

@@ -86,7 +86,7 @@ def path(work, program):
 
 def shown(seconds, whole):
     amount = "<1" if seconds < 0.0005 else f"{seconds * 1000:,.0f}"
-    return f"{amount} ms {100 * seconds / whole:.1f}%" if seconds else ""
+    return f"{amount} {100 * seconds / whole:.1f}%" if seconds else ""
 
 
 def counted(calls):
@@ -221,7 +221,7 @@ class TestInBrowser:
 
     def test_call_tree_collapses_and_reveals_the_selection(self, page, path):
         page.open(path, "view=tree")
-        assert read(page, "tree", "total", "self", "calls")["parse"] == ("1,000 ms 50.0%", "", "4")
+        assert read(page, "tree", "total", "self", "calls")["parse"] == ("1,000 50.0%", "", "4")
         page.click_row("tree", "main", ".twisty")
         assert page.names("tree") == ["main", "worker", "leaf"]
         page.click_row("functions", "decode libplugin.so")
@@ -244,7 +244,7 @@ class TestInBrowser:
         page.open(path, "function=walk")
         rows = page.rows("source")
         at = next(i for i, row in enumerate(rows) if row["line"] == "3")
-        assert rows[at] == {"line": "3", "self": "200 ms 10.0%", "text": SOURCE.splitlines()[2]}
+        assert rows[at] == {"line": "3", "self": "200 10.0%", "text": SOURCE.splitlines()[2]}
         assert [row["text"] for row in rows[at + 1 : at + 3]] == [
             "920 ms (46.0%) · 90 calls walk",
             "800 ms (40.0%) · 1,000 calls leaf",
@@ -302,6 +302,10 @@ class TestInBrowser:
         tab_to("Calls")
         page.press("ENTER")
         assert page.names("functions")[:2] == ["leaf", "walk"]
+        tab_to("Width of the table")
+        width = page.find("#flat").size["width"]
+        page.press("ARROW_RIGHT")
+        assert page.find("#flat").size["width"] > width
         tab_to("Flame graph. ")
         page.press("ARROW_DOWN", "ARROW_DOWN", "ARROW_RIGHT", "ENTER")
         assert page.text("#caption").startswith("Zoomed to worker")
@@ -339,10 +343,10 @@ class TestInBrowser:
         page.open(write_page(work, "--diff=old", "new"))
         rows = [(r["name"], r["self-change"], r["calls-change"]) for r in page.rows("functions")]
         assert rows[:4] == [
-            ("parse", "+3,000 ms", "+30"),
-            ("walk", "\N{MINUS SIGN}2,000 ms", "\N{MINUS SIGN}20"),
-            ("idle vanished", "\N{MINUS SIGN}1,000 ms", "\N{MINUS SIGN}10"),
-            ("leaf", "~ +4 ms", ""),
+            ("parse", "+3,000", "+30"),
+            ("walk", "\N{MINUS SIGN}2,000", "\N{MINUS SIGN}20"),
+            ("idle vanished", "\N{MINUS SIGN}1,000", "\N{MINUS SIGN}10"),
+            ("leaf", "~ +4", ""),
         ]
         slower, same, faster = (page.flame_colour(across, 2) for across in (0.5, 0.8, 0.98))
         assert slower[0] > slower[2] + 50
@@ -352,11 +356,11 @@ class TestInBrowser:
     def test_wall_clock_shows_waiting_apart(self, work, page, program):
         page.open(write_page(work, record(program, clock="wall").save(work.path)))
         leaf = page.rows("functions")[0]
-        assert (leaf["total"], leaf["waiting"]) == ("1,300 ms 65.0%", "500 ms 25.0%")
+        assert (leaf["total"], leaf["waiting"]) == ("1,300 65.0%", "500 25.0%")
         page.click("option[value=waiting]")
-        assert page.rows("functions")[0]["total"] == "500 ms 100.0%"
+        assert page.rows("functions")[0]["total"] == "500 100.0%"
         page.click("option[value=running]")
-        assert page.rows("functions")[0]["total"] == "800 ms 53.3%"
+        assert page.rows("functions")[0]["total"] == "800 53.3%"
 
     def test_event_clock_names_its_unit(self, work, page, program):
         recording = record(program, scale=10_000, clock="page-faults", period=100)
@@ -379,6 +383,15 @@ class TestInBrowser:
         assert read(page, "tree", "calls") == {"main": ("",), "f": ("3",)}
         page.click("#show-flame")
         assert "so there is no flame graph" in page.text("#flame .absence")
+
+    def test_run_too_short_for_a_sample_opens_by_calls(self, work, page, program):
+        recording = Recording(cpu_end_ns=1_000_000)
+        at = recording.module(program)
+        recording.call(at["main"], at["leaf"], 2)
+        page.open(write_page(work, recording.save(work.path)))
+        assert read(page, "tree", "calls") == {"main": ("",), "leaf": ("2",)}
+        page.click("#show-flame")
+        assert page.text("#flame .absence").startswith("There are no samples")
 
     def test_empty_profile(self, work, page):
         page.open(write_page(work, Recording().save(work.path)))

@@ -22,6 +22,7 @@ static void write_header(struct json *json, const struct report *report)
     json_text(json, "title", page_title(report->profile));
     json_text(json, "clock", profile_clock_name(report->profile));
     json_text(json, "unit", profile_unit(report->profile));
+    json_bool(json, "sampled", report->summary->signals > 0);
     json_text(json, "base", report->comparison ? report->comparison->base_name : NULL);
 
     struct header header;

@@ -25,6 +25,7 @@ page_files = \
 	gprof-report/views/html/page/counted_tree.js \
 	gprof-report/views/html/page/data.js \
 	gprof-report/views/html/page/details.js \
+	gprof-report/views/html/page/dividers.js \
 	gprof-report/views/html/page/dom.js \
 	gprof-report/views/html/page/flame_graph.js \
 	gprof-report/views/html/page/flat_table.js \

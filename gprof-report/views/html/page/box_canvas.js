@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* A canvas of boxes that stand for branches: drawing, pointing, and moving among them by key. */
+import { splitScope } from "./cells.js";
 import { element } from "./dom.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 
@@ -21,7 +22,7 @@ import { hideTooltip, showTooltip } from "./tooltip.js";
  * @property {() => boolean} isInverted
  */
 
-export const LABEL_HEIGHT = 19;
+export const LABEL_HEIGHT = 18;
 const LABEL_MARGIN = 4;
 const NARROWEST_LABEL = 22;
 const WAITING_STRIP = 4;
@@ -163,6 +164,8 @@ export class BoxCanvas {
 function fitText(context, text, room) {
     const full = context.measureText(text).width;
     if (full <= room) return text;
+    const [scope, rest] = splitScope(text);
+    if (scope) return fitText(context, `…${rest}`, room);
     for (let length = Math.floor((text.length * room) / full); length > 1; length--) {
         const cut = `${text.slice(0, length)}…`;
         if (context.measureText(cut).width <= room) return cut;

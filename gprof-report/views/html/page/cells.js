@@ -9,6 +9,8 @@ import { formatCount, formatSigned } from "./numbers.js";
 /** @import { Column } from "./grid.js" */
 /** @import { Session } from "./session.js" */
 
+const SHARE_CHARACTERS = "100.0%".length;
+
 /**
  * @param {Profile} profile
  * @param {number} func
@@ -20,6 +22,21 @@ export function shortName(profile, func) {
     /* The page has colours and tags for modules. */
     const suffix = ` [${profile.modules[module]?.name}]`;
     return short.endsWith(suffix) ? short.slice(0, -suffix.length) : short;
+}
+
+/**
+ * @param {string} name
+ * @returns {[string, string]} Its namespaces and classes, which give way first, and the rest.
+ */
+export function splitScope(name) {
+    let [depth, start] = [0, 0];
+    for (const { 0: token, index } of name.matchAll(/\boperator\b|::|[<>(){}]/g)) {
+        if (token === "operator" && depth === 0) break;
+        if (token === "::" && depth === 0) start = index + token.length;
+        if ("<({".includes(token)) depth++;
+        if (">)}".includes(token)) depth--;
+    }
+    return [name.slice(0, start), name.slice(start)];
 }
 
 /**
@@ -54,22 +71,16 @@ export function functionLabel(session, func) {
     const { profile, palette } = session;
     const { name, module } = profile.functions[func];
     const label = element("span", "function", swatch(palette.ofModule(module)));
-    label.append(element("span", "name", shortName(profile, func)));
+    const [scope, rest] = splitScope(shortName(profile, func));
+    label.append(
+        element("span", "name", element("span", "scope", scope), element("span", "", rest)),
+    );
     label.title = `${name}\n${whereabouts(profile, func)}`;
     const library = profile.modules[module]?.executable ? "" : profile.modules[module]?.name;
     for (const tag of [session.changeOf(func)?.status, library]) {
         if (tag) label.append(element("span", "tag", tag));
     }
     return label;
-}
-
-/**
- * @param {Session} session
- * @param {string} title
- * @returns {string} With the unit, where the numbers below do not carry it.
- */
-export function amountTitle({ numbers }, title) {
-    return numbers.isTime ? title : `${title}, ${numbers.unit}`;
 }
 
 /**
@@ -85,8 +96,11 @@ export function amountColumn(session, key, title, amountOf) {
     const { numbers } = session;
     return {
         key,
-        title: amountTitle(session, title),
-        characters: Math.max(numbers.amount(numbers.whole).length + 7, numbers.unit.length + 7),
+        title: `${title}, ${numbers.symbol}`,
+        characters: Math.max(
+            numbers.amount(numbers.whole).length + SHARE_CHARACTERS,
+            title.length + numbers.symbol.length + 2,
+        ),
         value: amountOf,
         cell: (row) => {
             const amount = amountOf(row);
@@ -126,7 +140,7 @@ export function timeChangeLabel({ numbers }, { before, after, significant }) {
     const direction = after > before ? "slower" : "faster";
     const label = element("span", significant ? direction : "faint");
     label.append(significant || text === "" ? text : `~ ${text}`);
-    label.title = `${numbers.amount(before)} before${significant ? "" : "; within sampling noise"}`;
+    label.title = `${numbers.withUnit(before)} before${significant ? "" : "; within sampling noise"}`;
     return label;
 }
 
@@ -157,6 +171,7 @@ export function functionFacts(session, func) {
     const { measurement, numbers } = session;
     const [total, calls] = [measurement.total[func], measurement.calls[func]];
     const change = session.changeOf(func);
+    const perCall = numbers.perCall(total, calls);
     /** @type {(measure: "self" | "total") => Content} */
     const since = (measure) => (change ? timeChangeLabel(session, change[measure]) : "");
     /** @type {[string, ...Content[]][]} */
@@ -168,7 +183,7 @@ export function functionFacts(session, func) {
             measurement.waiting[func] > 0 ? numbers.describe(measurement.waiting[func]) : "",
         ],
         ["Calls", formatCount(calls) || "not counted", change ? callsChangeLabel(change) : ""],
-        ["Per call", numbers.withUnit(numbers.perCall(total, calls))],
+        ["Per call", perCall && !numbers.isTime ? `${perCall} ${numbers.symbol}` : perCall],
     ];
     return facts.filter(([, value]) => value !== "");
 }

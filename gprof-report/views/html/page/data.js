@@ -54,6 +54,7 @@ export const NONE = -1;
  * @property {{text: string, caution: boolean}[]} header  How far to trust the profile.
  * @property {string} clock
  * @property {string} unit
+ * @property {boolean} sampled  False if the only time is what no sample saw.
  * @property {string | null} base  What --diff compares with.
  * @property {{byCalls: boolean, inverted: boolean, sources: boolean, top: number}} options
  * @property {{name: string, executable: boolean}[]} modules

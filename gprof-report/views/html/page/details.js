@@ -6,6 +6,7 @@ import {
     factList,
     functionFacts,
     functionLabel,
+    shortName,
     whereabouts,
 } from "./cells.js";
 import { NONE } from "./data.js";
@@ -18,9 +19,8 @@ import { Grid } from "./grid.js";
 /**
  * @param {Session} session
  * @param {"callers" | "callees"} side
- * @param {string} title
  */
-function showNeighbours(session, side, title) {
+function showNeighbours(session, side) {
     const pane = byId(side);
     const inputs = new Inputs();
     /** @type {Grid<Neighbour>} */
@@ -37,7 +37,11 @@ function showNeighbours(session, side, title) {
         grid.scroller.scrollTop = 0;
         grid.show(
             [
-                { key: "name", title, cell: ({ func }) => functionLabel(session, func) },
+                {
+                    key: "name",
+                    title: pane.ariaLabel ?? "",
+                    cell: ({ func }) => functionLabel(session, func),
+                },
                 amountColumn(
                     session,
                     "total",
@@ -54,12 +58,13 @@ function showNeighbours(session, side, title) {
 
 /** @param {Session} session */
 export function showDetails(session) {
-    showNeighbours(session, "callers", "Called by");
-    showNeighbours(session, "callees", "Calls to");
+    showNeighbours(session, "callers");
+    showNeighbours(session, "callees");
     session.watch(() => {
         const { subject, profile } = session;
         const name = byId("subject-name");
-        name.textContent = name.title = profile.functions[subject]?.name ?? "No function";
+        name.textContent = subject === NONE ? "No function" : shortName(profile, subject);
+        name.title = profile.functions[subject]?.name ?? "";
         byId("subject-place").textContent = subject === NONE ? "" : whereabouts(profile, subject);
         const facts = subject === NONE ? [] : functionFacts(session, subject);
         byId("subject-facts").replaceChildren(factList(facts));

@@ -18,10 +18,12 @@ const ANCESTORS_IN_SIGHT = 3;
  * @param {string} what  The view that needs stacks.
  * @returns {string} Why it cannot be drawn, or nothing if it can.
  */
-export function whyNoStacks({ hasStacks, amount }, what) {
+export function whyNoStacks({ hasStacks, profile }, what) {
     if (hasStacks) return "";
     const cause =
-        amount > 0 ? "Callers' time is estimated here, without stacks" : "There are no samples";
+        profile.estimate && profile.sampled
+            ? "Callers' time is estimated here, without stacks"
+            : "There are no samples";
     return `${cause}, so there is no ${what}. The call tree by calls shows who calls whom.`;
 }
 
@@ -113,9 +115,7 @@ export class FlameGraph {
             height: LABEL_HEIGHT,
             colour: palette.ofFunction(branch.func, showsSelf ? "self" : "total"),
             label: shortName(profile, branch.func),
-            detail: branch.parent
-                ? numbers.share(branch.total)
-                : numbers.withUnit(numbers.amount(branch.total)),
+            detail: branch.parent ? numbers.share(branch.total) : numbers.withUnit(branch.total),
         };
     }
 }

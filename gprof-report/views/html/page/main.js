@@ -5,6 +5,7 @@ import { CalleeMap } from "./callee_map.js";
 import { connectControls } from "./controls.js";
 import { loadProfile } from "./data.js";
 import { showDetails } from "./details.js";
+import { connectDividers } from "./dividers.js";
 import { byId } from "./dom.js";
 import { FlameGraph } from "./flame_graph.js";
 import { FlatTable } from "./flat_table.js";
@@ -14,6 +15,7 @@ import { SourceListing } from "./source_listing.js";
 try {
     const session = new Session(await loadProfile(byId("profile")));
     connectControls(session);
+    connectDividers();
     showDetails(session);
     for (const Pane of [FlatTable, FlameGraph, CalleeMap, CallTree, SourceListing])
         new Pane(session);

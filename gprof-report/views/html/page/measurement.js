@@ -44,7 +44,7 @@ export class Measurement {
         this.nodeTotal = this.withDescendants(this.nodeSelf);
         this.nodeWaiting = this.withDescendants(this.nodeSelfWaiting);
         this.amount = this.nodeTotal[0];
-        this.hasStacks = profile.estimate === null && this.amount > 0;
+        this.hasStacks = profile.estimate === null && profile.sampled && this.amount > 0;
 
         this.self = new Float64Array(functionCount);
         this.total = new Float64Array(functionCount);

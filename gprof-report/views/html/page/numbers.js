@@ -48,7 +48,6 @@ export class Numbers {
      * @param {number} whole  What shares are shares of. It also picks one scale for all amounts.
      */
     constructor(unit, whole) {
-        this.unit = unit;
         this.whole = whole;
         this.isTime = unit === "seconds";
         /** What amounts are amounts of, for a sentence. */
@@ -57,7 +56,7 @@ export class Numbers {
         const inMilliseconds = this.isTime && whole < 10;
         const decimals = this.isTime && (whole < 0.1 || !inMilliseconds) ? 2 : 0;
         this.scale = inMilliseconds ? 1000 : 1;
-        this.suffix = this.isTime ? (inMilliseconds ? " ms" : " s") : "";
+        this.symbol = this.isTime ? (inMilliseconds ? "ms" : "s") : unit;
         this.smallest = 10 ** -decimals;
         this.format = new Intl.NumberFormat("en-US", {
             minimumFractionDigits: decimals,
@@ -67,12 +66,12 @@ export class Numbers {
 
     /**
      * @param {number} value
-     * @returns {string} For a column, whose heading names an event.
+     * @returns {string} For a column, whose heading names the unit.
      */
     amount(value) {
         const scaled = value * this.scale;
         const tiny = scaled > 0 && scaled < this.smallest / 2;
-        return (tiny ? `<${this.smallest}` : this.format.format(scaled)) + this.suffix;
+        return tiny ? `<${this.smallest}` : this.format.format(scaled);
     }
 
     /**
@@ -84,11 +83,11 @@ export class Numbers {
     }
 
     /**
-     * @param {string} number
-     * @returns {string} With the event's name, if it is not a time.
+     * @param {number} value
+     * @returns {string}
      */
-    withUnit(number) {
-        return this.isTime || number === "" ? number : `${number} ${this.unit}`;
+    withUnit(value) {
+        return `${this.amount(value)} ${this.symbol}`;
     }
 
     /**
@@ -96,14 +95,14 @@ export class Numbers {
      * @returns {string} Such as "380 ms (25.0%)".
      */
     describe(value) {
-        const amount = this.withUnit(this.amount(value));
+        const amount = this.withUnit(value);
         return this.whole > 0 ? `${amount} (${this.share(value)})` : amount;
     }
 
     /**
      * @param {number} total
      * @param {number} calls
-     * @returns {string} Blank without calls, or without a sample.
+     * @returns {string} Blank without calls, or without a sample. An event is not named.
      */
     perCall(total, calls) {
         if (calls <= 0 || total === 0) return "";

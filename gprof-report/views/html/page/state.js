@@ -32,7 +32,7 @@ export class Fragment {
     /** @param {Profile} profile */
     constructor(profile) {
         const { byCalls, inverted } = profile.options;
-        const hasStacks = profile.estimate === null && profile.samples.step.length > 0;
+        const hasStacks = profile.estimate === null && profile.sampled;
         /** @type {State} */
         this.defaults = {
             selected: NONE,
