@@ -5,6 +5,7 @@ import re
 import pytest
 
 from browser import chromium
+from harness import TESTS
 from recording_writer import UNKNOWN, Recording
 
 SOURCE = """\
@@ -98,6 +99,11 @@ def read(page, pane, *keys):
     return {row["name"].split()[0]: tuple(row[key] for key in keys) for row in page.rows(pane)}
 
 
+def colour_of(page, selector, css_property):
+    colour = page.find(selector).value_of_css_property(css_property)
+    return [int(part) for part in re.findall(r"\d+", colour)[:3]]
+
+
 def assert_table_equals(page, report):
     whole = report.data["seconds"]
     assert read(page, "functions", "self", "total", "calls") == {
@@ -149,6 +155,23 @@ class TestInBrowser:
         assert_arcs_equal(page, report)
         assert page.text("#trust") == "".join(report.data["header"])
 
+    def test_real_run_is_the_jsons(self, work, page):
+        work.run(work.compile(TESTS / "bench/workloads/tree.cc", flags="-O0 -g -pg"), 100)
+        page.open(write_page(work, "--full-names"), "sort=total")
+        rows = page.rows("functions")
+        functions = sorted(work.report().data["functions"], key=lambda f: -f["total"])
+        assert page.text("#function-count") == str(len(functions))
+        totals = [float(re.sub(r"[<,]| .*", "", row["total"]) or 0) for row in rows]
+        assert totals == pytest.approx([1000 * f["total"] for f in functions[: len(rows)]], abs=1)
+        page.click("#functions th[data-key=calls] button")
+        calls = {f["name"]: counted(f["calls"]) for f in functions}
+        assert [row for row in page.rows("functions") if row["calls"] != calls[row["name"]]] == []
+
+    def test_filters_leave_unknown_counts_blank(self, work, page, path):
+        for option in ["--focus=walk", "--exclude=parse", "--hide=libplugin.so"]:
+            page.open(write_page(work, option))
+            assert_table_equals(page, work.report(option))
+
     def test_sorting(self, page, path):
         page.open(path)
         assert page.names("functions")[:3] == ["leaf", "decode libplugin.so", "walk"]
@@ -160,6 +183,12 @@ class TestInBrowser:
         page.click("#functions th[data-key=per-call] button")
         per_call = [row["per-call"] for row in page.rows("functions")]
         assert per_call[:5] == ["1.50 s", "500 ms", "250 ms", "10.0 ms", "0.260 ns"]
+
+    def test_threads_become_roots(self, work, page, path):
+        page.open(write_page(work, "--threads"))
+        page.point_at_flame(0.9, 1)
+        assert "helper" in page.text("#tooltip .name")
+        assert page.facts("tooltip")["This box"] == "500 ms (25.0%)"
 
     def test_top_shortens_the_table(self, work, page, path):
         page.open(write_page(work, "--top=2"))
@@ -316,8 +345,7 @@ class TestInBrowser:
 
     def test_dark_follows_the_system_and_the_button(self, page, path):
         def brightness():
-            colour = page.find("body").value_of_css_property("background-color")
-            return int(re.findall(r"\d+", colour)[0])
+            return max(colour_of(page, "body", "background-color"))
 
         def prefer(scheme):
             features = [{"name": "prefers-color-scheme", "value": scheme}]
@@ -348,6 +376,9 @@ class TestInBrowser:
             ("idle vanished", "\N{MINUS SIGN}1,000", "\N{MINUS SIGN}10"),
             ("leaf", "~ +4", ""),
         ]
+        red, _, blue = colour_of(page, "#functions .slower", "color")
+        assert red > blue + 50
+        assert "The base, old, had 7,000 ms." in page.text("#trust")
         slower, same, faster = (page.flame_colour(across, 2) for across in (0.5, 0.8, 0.98))
         assert slower[0] > slower[2] + 50
         assert faster[2] > faster[0] + 50

@@ -23,7 +23,6 @@ static void write_header(struct json *json, const struct report *report)
     json_text(json, "clock", profile_clock_name(report->profile));
     json_text(json, "unit", profile_unit(report->profile));
     json_bool(json, "sampled", report->summary->signals > 0);
-    json_text(json, "base", report->comparison ? report->comparison->base_name : NULL);
 
     struct header header;
     header_compose(&header, report);
@@ -36,6 +35,18 @@ static void write_header(struct json *json, const struct report *report)
     }
     json_close(json, ']');
     header_free(&header);
+}
+
+static void write_base(struct json *json, const struct comparison *comparison)
+{
+    if (comparison == NULL) {
+        json_null(json, "base");
+        return;
+    }
+    json_open(json, "base", '{');
+    json_text(json, "name", comparison->base_name);
+    json_number(json, "amount", comparison->base_summary->amount);
+    json_close(json, '}');
 }
 
 static void write_options(struct json *json, const struct settings *settings)
@@ -155,6 +166,7 @@ void page_write_document(const struct report *report, FILE *out)
 
     json_open(&json, NULL, '{');
     write_header(&json, report);
+    write_base(&json, report->comparison);
     write_options(&json, report->settings);
     PAGE_WRITE_COLUMN(&json, "modules", module, profile->modules, write_module(&json, module));
     page_write_functions(&json, report);

@@ -43,7 +43,13 @@ page_files = \
 
 nodist_report_sources += gprof-report/page_template.c
 CLEANFILES += gprof-report/page_template.c
-EXTRA_DIST += gprof-report/views/html/embed.sh $(page_files)
+EXTRA_DIST += $(page_files) \
+	gprof-report/views/html/.npmrc \
+	gprof-report/views/html/embed.sh \
+	gprof-report/views/html/eslint.config.js \
+	gprof-report/views/html/package-lock.json \
+	gprof-report/views/html/package.json \
+	gprof-report/views/html/tsconfig.json
 
 gprof-report/page_template.c: gprof-report/views/html/embed.sh $(page_files)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \

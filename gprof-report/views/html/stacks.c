@@ -49,7 +49,8 @@ static void merge_nodes(struct packing *packing, const struct profile *profile,
         const struct node *node = &profile->nodes.items[i];
         if (!sampled[i])
             continue;
-        const uint32_t parent = node->parent == NONE ? ROOT : packing->merged_of[node->parent];
+        const bool at_root = node->parent == NONE || profile->estimated;
+        const uint32_t parent = at_root ? ROOT : packing->merged_of[node->parent];
         const uint32_t place = places->of_location[node->location];
         uint32_t *merged = map_entry(&index, parent, place);
         if (*merged == NONE) {

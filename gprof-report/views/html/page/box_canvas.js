@@ -24,7 +24,7 @@ import { hideTooltip, showTooltip } from "./tooltip.js";
 
 export const LABEL_HEIGHT = 18;
 const LABEL_MARGIN = 4;
-const NARROWEST_LABEL = 22;
+const NARROWEST_LABEL = 34;
 const WAITING_STRIP = 4;
 
 export class BoxCanvas {
@@ -32,6 +32,8 @@ export class BoxCanvas {
     #boxes = [];
     /** @type {Branch | null} */
     #cursor = null;
+    /** @type {Branch | null} */
+    #clicked = null;
 
     /**
      * @param {Session} session
@@ -49,8 +51,15 @@ export class BoxCanvas {
         this.scroller.ariaLabel = `${pane.ariaLabel}. Arrow keys move, and Enter zooms.`;
         pane.append(this.scroller);
 
-        this.#onPointer("click", (box) => hooks.pick(box.branch));
-        this.#onPointer("dblclick", (box) => hooks.enter(box.branch));
+        /* The first click may move the boxes, so a second one keeps to the first one's branch. */
+        this.#onPointer("click", (box, { detail: clicks }) => {
+            if (clicks > 1 && this.#clicked) {
+                hooks.enter(this.#clicked);
+            } else {
+                this.#clicked = box.branch;
+                hooks.pick(box.branch);
+            }
+        });
         this.#onPointer("mousemove", (box, { clientX: x, clientY: y }) =>
             showTooltip(session, box.branch, hooks.isInverted(), { x, y }),
         );
@@ -95,7 +104,7 @@ export class BoxCanvas {
     }
 
     /**
-     * @param {"click" | "dblclick" | "mousemove"} type
+     * @param {"click" | "mousemove"} type
      * @param {(box: Box, event: MouseEvent) => void} handle
      */
     #onPointer(type, handle) {

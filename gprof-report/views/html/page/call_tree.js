@@ -44,7 +44,7 @@ export class CallTree {
         const atCursor = this.grid.rows[this.grid.cursor]?.func;
         if (reselected && state.selected !== NONE && state.selected !== atCursor) this.#reveal();
         this.grid.paint();
-        byId("caption").textContent = "Calls are those of the arc, over all stacks";
+        byId("caption").textContent = "Calls are for all stacks";
     }
 
     #plant() {

@@ -13,9 +13,8 @@ import { squarify } from "./squarify.js";
 const MAP_BORDER = 3;
 const SMALLEST_AREA = 24;
 const DEEPEST_NESTING = 200;
-/** A callee with this share of its caller fills it, and the two do not both get a frame. */
+/** A callee with this share of its caller fills it. */
 const FILLING_SHARE = 0.9;
-const FRAMES_BEFORE_SKIPPING = 3;
 
 export class CalleeMap {
     #treeInputs = new Inputs();
@@ -78,25 +77,33 @@ export class CalleeMap {
      */
     #box(branch, rectangle) {
         const { palette, profile, numbers } = this.session;
+        const labelled = !isLink(branch) && (hasHeading(rectangle) || branch.children.length === 0);
         return {
             ...rectangle,
             branch,
             colour: palette.ofFunction(branch.func, "total"),
-            label: isLink(branch) ? "" : shortName(profile, branch.func),
-            detail: isLink(branch) ? "" : numbers.share(branch.total),
+            label: labelled ? shortName(profile, branch.func) : "",
+            detail: labelled ? numbers.share(branch.total) : "",
         };
     }
 }
 
 /**
- * @param {Branch} branch
- * @returns {boolean} Whether it only passes its time on. A long chain of these would fill the map
- *     with labels, and leave no room for where the time goes.
+ * @param {Rectangle} rectangle
+ * @returns {boolean} Whether it has room for a label above its callees.
  */
-function isLink(branch) {
-    return (
-        branch.parent !== null && (branch.children[0]?.total ?? 0) > FILLING_SHARE * branch.total
-    );
+function hasHeading({ width, height }) {
+    return width > 2.5 * LABEL_HEIGHT && height > 2.5 * LABEL_HEIGHT;
+}
+
+/**
+ * @param {Branch} branch
+ * @returns {boolean} Whether it lies within a chain of calls that only pass their time on. Labels
+ *     and frames for all of them would leave no room for where the time goes.
+ */
+function isLink({ parent, total, children }) {
+    if (!parent || children.length === 0) return false;
+    return total > FILLING_SHARE * parent.total && children[0].total > FILLING_SHARE * total;
 }
 
 /**
@@ -104,7 +111,7 @@ function isLink(branch) {
  * @returns {Rectangle} The room for its callees.
  */
 function interior({ branch, x, y, width, height, label }) {
-    const border = label === "" && branch.depth > FRAMES_BEFORE_SKIPPING ? 0 : MAP_BORDER;
-    const top = label !== "" && width > 40 && height > 2 * LABEL_HEIGHT ? LABEL_HEIGHT : border;
+    const border = isLink(branch) ? 0 : MAP_BORDER;
+    const top = label === "" ? border : LABEL_HEIGHT;
     return { x: x + border, y: y + top, width: width - 2 * border, height: height - top - border };
 }

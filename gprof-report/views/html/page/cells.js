@@ -94,11 +94,13 @@ export function functionLabel(session, func) {
  */
 export function amountColumn(session, key, title, amountOf) {
     const { numbers } = session;
+    /* A comparison has more columns, and needs the room for names. */
+    const showShare = !session.comparing;
     return {
         key,
         title: `${title}, ${numbers.symbol}`,
         characters: Math.max(
-            numbers.amount(numbers.whole).length + SHARE_CHARACTERS,
+            numbers.amount(numbers.whole).length + (showShare ? SHARE_CHARACTERS : 0),
             title.length + numbers.symbol.length + 2,
         ),
         value: amountOf,
@@ -106,7 +108,7 @@ export function amountColumn(session, key, title, amountOf) {
             const amount = amountOf(row);
             if (amount === 0) return "";
             const cell = element("span", "bar", element("span", "amount", numbers.amount(amount)));
-            cell.append(element("span", "share", numbers.share(amount)));
+            if (showShare) cell.append(element("span", "share", numbers.share(amount)));
             cell.style.setProperty("--share", numbers.share(amount));
             return cell;
         },

@@ -4,11 +4,11 @@ import { NONE } from "./data.js";
 
 /** @import { Session } from "./session.js" */
 
-/** Executables come first, and get the warm one. */
-const MODULE_HUES = [32, 200, 135, 275, 58, 335, 170, 235, 90, 5];
-const SLOWER_HUE = 4;
-const FASTER_HUE = 214;
-const MATCH_HUE = 305;
+/** In Oklch, where all hues look equally bright. Executables come first, and get the warm one. */
+const MODULE_HUES = [65, 240, 150, 300, 105, 355, 195, 270, 128, 30];
+const SLOWER_HUE = 25;
+const FASTER_HUE = 255;
+const MATCH_HUE = 328;
 export const PREFERS_DARK = matchMedia("(prefers-color-scheme: dark)");
 
 /**
@@ -63,10 +63,10 @@ export class Palette {
      */
     ofModule(module, shade = 0) {
         if (module === NONE) return this.neutral;
-        const hue = this.hues[module] + 9 * shade;
+        const hue = this.hues[module] + 12 * shade;
         return this.dark
-            ? `hsl(${hue} 52% ${33 + 4 * shade}%)`
-            : `hsl(${hue} 82% ${74 + 5 * shade}%)`;
+            ? `oklch(${48 + 3 * shade}% 0.1 ${hue})`
+            : `oklch(${83 + 3 * shade}% 0.105 ${hue})`;
     }
 
     /**
@@ -77,8 +77,8 @@ export class Palette {
         const hue = growth > 0 ? SLOWER_HUE : FASTER_HUE;
         const strength = Math.sqrt(Math.abs(growth));
         return this.dark
-            ? `hsl(${hue} ${25 + 50 * strength}% ${28 + 14 * strength}%)`
-            : `hsl(${hue} 88% ${91 - 27 * strength}%)`;
+            ? `oklch(${38 + 12 * strength}% ${0.04 + 0.13 * strength} ${hue})`
+            : `oklch(${92 - 19 * strength}% ${0.03 + 0.12 * strength} ${hue})`;
     }
 
     /**
@@ -91,7 +91,7 @@ export class Palette {
         if (func === NONE) return this.neutral;
         if (matches) {
             if (!matches[func]) return this.neutral;
-            return `hsl(${MATCH_HUE} ${this.dark ? "55% 40%" : "85% 78%"})`;
+            return `oklch(${this.dark ? 50 : 80}% 0.17 ${MATCH_HUE})`;
         }
         if (!comparing) return this.ofModule(profile.functions[func].module, this.shades[func]);
         const change = this.session.changeOf(func)?.[measure];

@@ -15,15 +15,23 @@ const VIEWS = ["flame", "map", "tree"];
 const MOST_SCOPES_LISTED = 2000;
 const MOST_MODULES_IN_LEGEND = 8;
 
+/** @param {string} id */
+function focusPane(id) {
+    /** @type {HTMLElement} */ (byId(id).querySelector("[tabindex]")).focus();
+}
+
 /** @param {Session} session */
-function showHeader({ profile }) {
+function showHeader({ profile, numbers }) {
     document.title = `${profile.title} · arcprof`;
     byId("title").textContent = byId("title").title = profile.title;
     const trust = byId("trust");
     for (const { text, caution } of profile.header) {
         trust.append(element("li", caution ? "caution" : "", text));
     }
-    if (profile.base !== null) trust.append(element("li", "", `Compared with ${profile.base}.`));
+    if (profile.base !== null) {
+        const { name, amount } = profile.base;
+        trust.append(element("li", "", `The base, ${name}, had ${numbers.withUnit(amount)}.`));
+    }
 }
 
 /** @param {Session} session */
@@ -61,6 +69,7 @@ function connectSelectors(session) {
 function connectSearch(session) {
     const search = /** @type {HTMLInputElement} */ (byId("search"));
     search.addEventListener("input", () => session.update({ search: search.value }, "replace"));
+    search.addEventListener("keydown", ({ key }) => key === "Enter" && focusPane("functions"));
     session.watch(() => {
         const { matches, measurement, numbers, state } = session;
         if (search.value !== state.search) search.value = state.search;
@@ -138,7 +147,7 @@ function showLegend(session) {
  */
 function enterView(session, view) {
     session.update({ view });
-    /** @type {HTMLElement} */ (byId(view).querySelector("[tabindex]")).focus();
+    focusPane(view);
 }
 
 /** @param {Session} session */

@@ -55,7 +55,7 @@ export const NONE = -1;
  * @property {string} clock
  * @property {string} unit
  * @property {boolean} sampled  False if the only time is what no sample saw.
- * @property {string | null} base  What --diff compares with.
+ * @property {{name: string, amount: number} | null} base  What --diff compares with.
  * @property {{byCalls: boolean, inverted: boolean, sources: boolean, top: number}} options
  * @property {{name: string, executable: boolean}[]} modules
  * @property {Source[]} sources

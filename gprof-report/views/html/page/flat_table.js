@@ -79,7 +79,7 @@ export class FlatTable {
      */
     #columns(rows) {
         const { session } = this;
-        const { self, total, waiting, calls, nodeWaiting } = session.measurement;
+        const { self, total, waiting, calls, nodeWaiting, hasStacks } = session.measurement;
         /** @type {Column<number>} */
         const name = {
             key: "name",
@@ -95,7 +95,7 @@ export class FlatTable {
             value: (func) => (calls[func] > 0 ? total[func] / calls[func] : -1),
             cell: (func) => session.numbers.perCall(total[func], calls[func]),
         };
-        const showWaiting = nodeWaiting[0] > 0 && session.state.time === "all";
+        const showWaiting = hasStacks && nodeWaiting[0] > 0 && session.state.time === "all";
         return [
             name,
             amountColumn(session, "self", "Self", (func) => self[func]),

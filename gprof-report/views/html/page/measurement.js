@@ -50,7 +50,10 @@ export class Measurement {
         this.total = new Float64Array(functionCount);
         this.waiting = new Float64Array(functionCount);
         this.addNodes();
-        if (profile.estimate) this.total.set(profile.estimate.totals);
+        if (profile.estimate) {
+            this.total.set(profile.estimate.totals);
+            this.waiting.fill(0);
+        }
 
         /** @type {number[]} */
         this.calls = profile.functions.map((func) => (func.counted ? 0 : NONE));
@@ -128,10 +131,11 @@ export class Measurement {
     /**
      * @param {number} caller
      * @param {number} callee
-     * @returns {number}
+     * @returns {number} For an arc that only samples saw, 0 if a hook would have counted it.
      */
     arcCalls(caller, callee) {
-        return this.callsInto.get(callee)?.get(caller) ?? NONE;
+        const hooked = caller !== NONE && this.profile.functions[callee].counted;
+        return this.callsInto.get(callee)?.get(caller) ?? (hooked ? 0 : NONE);
     }
 
     /**
@@ -168,7 +172,9 @@ export class Measurement {
             : this.amountsBy(nodesOf(stacks, func), (node) => stacks.func[stacks.parent[node]]);
         /* A stack's first frame need not be where the calls from an unknown caller went. */
         if (!estimated) times.delete(NONE);
-        return joinNeighbours(times, this.callsInto.get(func));
+        return joinNeighbours(times, this.callsInto.get(func), (other) =>
+            this.arcCalls(other, func),
+        );
     }
 
     /**
@@ -181,7 +187,9 @@ export class Measurement {
         const times = estimated
             ? new Map(estimated.map((arc) => [arc.callee, arc.total]))
             : this.amountsBy(childrenOf(stacks, nodesOf(stacks, func)), (n) => stacks.func[n]);
-        return joinNeighbours(times, this.callsFrom.get(func));
+        return joinNeighbours(times, this.callsFrom.get(func), (other) =>
+            this.arcCalls(func, other),
+        );
     }
 
     /**
@@ -198,12 +206,13 @@ export class Measurement {
 
 /**
  * @param {Map<number, number>} times
- * @param {Map<number, number>} counts
+ * @param {Map<number, number> | undefined} counts
+ * @param {(func: number) => number} callsOf
  * @returns {Neighbour[]} The costliest first.
  */
-function joinNeighbours(times, counts = new Map()) {
-    return [...new Set([...times.keys(), ...counts.keys()])]
-        .map((func) => ({ func, calls: counts.get(func) ?? NONE, total: times.get(func) ?? 0 }))
-        .filter(({ func, total }) => counts.has(func) || total > 0)
+function joinNeighbours(times, counts, callsOf) {
+    return [...new Set([...times.keys(), ...(counts?.keys() ?? [])])]
+        .map((func) => ({ func, calls: callsOf(func), total: times.get(func) ?? 0 }))
+        .filter(({ func, total }) => counts?.has(func) || total > 0)
         .sort((a, b) => b.total - a.total || b.calls - a.calls);
 }

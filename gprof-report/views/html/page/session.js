@@ -24,6 +24,7 @@ export class Session {
         this.fragment = new Fragment(profile);
         this.state = this.fragment.decode(location.hash);
         this.measurement = this.#measure();
+        this.hottest = this.#findHottest();
         this.matches = this.#match();
         this.numbers = new Numbers(profile.unit, this.measurement.amount);
         this.palette = new Palette(this);
@@ -56,18 +57,24 @@ export class Session {
         this.update({ selected: func, mapRoot: func }, step);
     }
 
-    /** @returns {number} The selected function, else the one with most time, else NONE. */
+    /** @returns {number} The selected function, else the likeliest to be of interest, or NONE. */
     get subject() {
-        if (this.state.selected !== NONE) return this.state.selected;
+        return this.state.selected !== NONE ? this.state.selected : this.hottest;
+    }
+
+    /** @returns {number} The function with most self time, among the user's own if any. */
+    #findHottest() {
+        const { functions } = this.profile;
         const { self, calls } = this.measurement;
-        let best = NONE;
-        this.profile.functions.forEach(({ module }, func) => {
-            if (module === NONE || !this.measurement.isPresent(func)) return;
-            if (best === NONE || (self[func] - self[best] || calls[func] - calls[best]) > 0) {
-                best = func;
-            }
-        });
-        return best;
+        const present = [...functions.keys()].filter((func) => this.measurement.isPresent(func));
+        const instrumented = present.filter((func) => functions[func].counted);
+        const real = present.filter((func) => functions[func].module !== NONE);
+        const candidates = instrumented.length > 0 ? instrumented : real;
+        return candidates.reduce(
+            (best, func) =>
+                (self[func] - self[best] || calls[func] - calls[best]) > 0 ? func : best,
+            candidates[0] ?? NONE,
+        );
     }
 
     /** @returns {boolean} A comparison says nothing about a part of the profile. */
@@ -89,6 +96,7 @@ export class Session {
         this.state = state;
         if (state.scope !== before.scope || state.time !== before.time) {
             this.measurement = this.#measure();
+            this.hottest = this.#findHottest();
             this.numbers = new Numbers(this.profile.unit, this.measurement.amount);
         }
         if (state.search !== before.search) this.matches = this.#match();

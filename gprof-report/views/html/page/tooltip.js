@@ -24,13 +24,15 @@ function describeBranch(session, branch, inverted) {
     if (branch.waiting > 0) here.push(["Off CPU", numbers.describe(branch.waiting)]);
     if (func === NONE) return [element("div", "name", "all"), factList(here)];
 
+    const [short, { name }] = [shortName(profile, func), profile.functions[func]];
     const overall = functionFacts(session, func);
     if (parent && parent.func !== NONE && branch.calls !== NONE) {
         const other = `${inverted ? "to" : "from"} ${shortName(profile, parent.func)}`;
         overall.push(["This arc", `${formatCalls(branch.calls)} ${other}`]);
     }
     return [
-        element("div", "name", profile.functions[func].name),
+        element("div", "name", short),
+        element("div", "faint full-name", name === short ? "" : name),
         element("div", "faint", whereabouts(profile, func)),
         factList(here),
         element("div", "faint divider", "In all stacks"),
