@@ -4,6 +4,7 @@ import random
 import shutil
 
 import pytest
+
 from recording_writer import Recording
 
 BEFORE = "void old_name(void) {}\nint main(void) { old_name(); old_name(); }"

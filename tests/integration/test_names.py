@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+
 from disassembly import Code
 from harness import PROGRAMS, need
 from recording_writer import Recording

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 import pytest
+
 from disassembly import CALLS, Code, instructions
 from harness import need
 from recording_writer import Recording
