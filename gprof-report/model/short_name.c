@@ -94,6 +94,7 @@ char *short_name(const char *name, struct name_form form)
         if (text_starts_with(at, STRING)) {
             out = stpcpy(out, "std::string");
             at += strlen(STRING);
+            at += text_starts_with(at, " >");
         } else if (text_starts_with(at, "[abi:") && strchr(at, ']') != NULL) {
             at = strchr(at, ']') + 1;
         } else if ((arguments && depth >= form.template_depth) || (list && !form.parameters)) {

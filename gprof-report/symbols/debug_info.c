@@ -118,14 +118,32 @@ static asection *code_section(bfd *file, uint64_t address)
     return NULL;
 }
 
-static void add_inlining(struct debug_info *info, uint64_t address)
+/* libbfd 2.40 never frees its copy of .debug_rnglists, which LeakSanitizer is told to expect. */
+__attribute__((weak)) void __lsan_disable(void);
+__attribute__((weak)) void __lsan_enable(void);
+
+static bool find_innermost(struct debug_info *info, uint64_t address, const char **function)
 {
     asection *section = code_section(bfd_of(info), address);
+    if (section == NULL)
+        return false;
     const char *path;
     unsigned line;
-    if (section == NULL || !bfd_find_nearest_line(info->file, section, NULL, address - section->vma,
-                                                  &path, &info->frames.items[0].function, &line))
+    if (__lsan_disable != NULL)
+        __lsan_disable();
+    const bool found = bfd_find_nearest_line(info->file, section, NULL, address - section->vma,
+                                             &path, function, &line);
+    if (__lsan_enable != NULL)
+        __lsan_enable();
+    return found;
+}
+
+static void add_inlining(struct debug_info *info, uint64_t address)
+{
+    if (!find_innermost(info, address, &info->frames.items[0].function))
         return;
+    const char *path;
+    unsigned line;
     const char *function;
     while (info->frames.count < INLINE_DEPTH_MAX &&
            bfd_find_inliner_info(info->file, &path, &function, &line))

@@ -107,7 +107,6 @@ static void try_listing(struct search *search, struct wanted *wanted)
 /* Under the same kernel, this process has the same vDSO as the one that was recorded. */
 static struct elf_file *open_own_vdso(const char *name)
 {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives its address as a number. */
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
     if (header == NULL || header->e_ident[EI_CLASS] != ELFCLASS64)
         return NULL;
