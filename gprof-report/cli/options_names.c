@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 
 #include "cli/option.h"
+#include "support/file.h"
+#include "symbols/readers.h"
 
 static const struct option_spec options[] = {
     {"inlines", 0, NULL, TASK_NAMES, "make inlined functions rows and frames of their own",
@@ -32,8 +34,28 @@ static bool check_directory(const char *option, const char *path, struct error *
     return S_ISDIR(status.st_mode) || fail(error, "%s: %s: not a directory", option, path);
 }
 
+/* Read here, once, since it may be a pipe. */
+static bool read_symbol_file(struct settings *settings, struct error *error)
+{
+    struct file file;
+    if (!file_read(&file, settings->naming.symbol_file, error))
+        return false;
+    settings->naming.symbol_text = string_pool_add(&settings->strings, (const char *)file.data);
+    struct symbol_table table = {0};
+    read_nm_symbols(&table, settings->naming.symbol_text, 0);
+    const bool sound =
+        table.symbols.count > 0 ||
+        fail(error, "%s: names no function; expected nm's lines, like \"00001139 T main\"",
+             file.path);
+    symbol_table_free(&table);
+    file_free(&file);
+    return sound;
+}
+
 static bool finish(struct settings *settings, struct error *error)
 {
+    if (settings->naming.symbol_file != NULL && !read_symbol_file(settings, error))
+        return false;
     const struct search_paths *search = &settings->naming.search;
     VECTOR_EACH (directory, search->debug_directories)
         if (!check_directory("--debug-dir", *directory, error))

@@ -25,7 +25,7 @@ static char *demangled(const struct builder *builder, const char *symbol, size_t
     return name;
 }
 
-char *readable_name(const struct builder *builder, const char *symbol)
+static char *readable_name(const struct builder *builder, const char *symbol)
 {
     const char *number;
     const size_t owner_length = parallel_body_owner(symbol, &number);
@@ -34,6 +34,19 @@ char *readable_name(const struct builder *builder, const char *symbol)
     char *name = demangled(builder, symbol, owner_length);
     string_append(&name, " [parallel %s]", number);
     return name;
+}
+
+const char *remembered_name(struct builder *builder, const char *symbol)
+{
+    struct string_pool *strings = &builder->profile->strings;
+    uint32_t *index =
+        map_entry(&builder->name_index, (uintptr_t)string_pool_add(strings, symbol), 0);
+    if (*index == NONE) {
+        char *name = readable_name(builder, symbol);
+        *index = VECTOR_PUSH(builder->names, string_pool_add(strings, name));
+        free(name);
+    }
+    return builder->names.items[*index];
 }
 
 uint32_t source_of_path(struct builder *builder, const char *path)
@@ -112,24 +125,40 @@ uint32_t function_named(struct builder *builder, struct code user, const char *n
         code.symbol = code_origin(builder, code).leader;
         return function_of(builder, code);
     }
-    char *readable = readable_name(builder, name);
-    const struct function function = {.name = readable,
+    const struct function function = {.name = remembered_name(builder, name),
                                       .symbol = name,
                                       .unit = unit,
                                       .module = image->module,
                                       .source = NONE,
                                       .flags = flags};
-    const uint32_t index = profile_function(builder->profile, &function);
-    free(readable);
-    return index;
+    return profile_function(builder->profile, &function);
 }
 
-void functions_add_unused(struct builder *builder, uint32_t image)
+static bool calls_hook(struct binary *binary, uint32_t index)
 {
-    const struct binary *binary = binary_of(builder, image);
-    for (uint32_t i = 0; i < binary->table.named_count; i++)
-        if (!(binary_symbol(binary, i)->flags & SYMBOL_PLT))
-            function_of(builder, (struct code){image, i});
+    const struct symbol symbol = binary_scan(binary, index);
+    for (uint32_t i = 0; i < symbol.branch_count; i++) {
+        const struct branch *branch = &binary->table.branches.items[symbol.first_branch + i];
+        const uint32_t target = symbol_table_find(&binary->table, branch->target);
+        if (is_hook(branch->import) ||
+            (target != NONE && is_hook(binary_symbol(binary, target)->name)))
+            return true;
+    }
+    return false;
+}
+
+void functions_add_unused(struct builder *builder, uint32_t index)
+{
+    struct image *image = image_of(builder, index);
+    /* glibc's gmon.out leaves out calls from other modules, so there no arc does not mean 0. */
+    const bool complete = image->key != NULL && image->has_calls;
+    for (uint32_t i = 0; i < image->binary.table.named_count; i++) {
+        if (binary_symbol(&image->binary, i)->flags & SYMBOL_PLT)
+            continue;
+        const uint32_t function = function_of(builder, (struct code){index, i});
+        if (complete && calls_hook(&image->binary, i))
+            builder->profile->functions.items[function].flags |= FUNCTION_COUNTED;
+    }
 }
 
 void functions_mark_inlined(struct builder *builder, uint32_t index)

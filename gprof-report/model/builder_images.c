@@ -30,6 +30,8 @@ static uint32_t add_image(struct builder *builder, struct image *image, struct m
 {
     struct binary *binary = &image->binary;
     const struct elf_file *elf = binary->code != NULL ? binary->code : binary->debug;
+    if (module->executable && builder->options->symbol_text != NULL)
+        binary_use_listing(binary, builder->options->symbol_text);
     if (builder->options->functions_only)
         symbol_table_drop_labels(&binary->table);
     if (builder->options->no_static)
@@ -85,7 +87,9 @@ static void load_recorded(struct builder *builder, struct image *image, const ch
         return;
     }
     binary_load(&image->binary, code, debug);
-    if (code == NULL && debug == NULL)
+    const bool listed =
+        (identity->flags & FORMAT_MODULE_EXECUTABLE) && builder->options->symbol_text;
+    if (code == NULL && debug == NULL && !listed)
         note_missing(builder, path, identity->flags & FORMAT_MODULE_VDSO);
 }
 
@@ -139,19 +143,6 @@ uint32_t builder_recorded_image(struct builder *builder, const char *path,
     return *index;
 }
 
-static bool load_symbol_file(struct binary *binary, const char *path, struct error *error)
-{
-    struct file file;
-    if (!file_read(&file, path, error))
-        return false;
-    symbol_table_free(&binary->table);
-    binary->stripped = false;
-    const bool loaded = read_nm_symbols(&binary->table, file.path, (const char *)file.data,
-                                        binary->code->text_high, error);
-    file_free(&file);
-    return loaded;
-}
-
 static uint32_t add_named(struct builder *builder, const char *path, struct error *error)
 {
     struct elf_file *code = elf_open(path, error);
@@ -167,11 +158,6 @@ static uint32_t add_named(struct builder *builder, const char *path, struct erro
     struct image *image = NEW_ARRAY(struct image, 1);
     binary_load(&image->binary, code,
                 complete ? NULL : search_debug_file(&builder->search, code, &identity));
-    const char *symbol_file = builder->options->symbol_file;
-    if (symbol_file != NULL && !load_symbol_file(&image->binary, symbol_file, error)) {
-        image_free(image);
-        return NONE;
-    }
     char *build_id = identity_build_id(&identity);
     char *real_path = realpath(path, NULL);
     struct module module = {.path = real_path != NULL ? real_path : path,
@@ -239,7 +225,7 @@ uint32_t image_exporting(const struct builder *builder, const char *name, uint32
 void image_keep_names(const struct builder *builder, struct image *image)
 {
     if (image->binary.code == NULL || builder->options->no_static ||
-        builder->options->functions_only)
+        builder->options->functions_only || builder->options->symbol_text != NULL)
         return;
     const bool own = image->has_calls || builder->profile->modules.items[image->module].executable;
     VECTOR_EACH (directory, image->data_directories)

@@ -9,12 +9,12 @@
 
 enum place_kind { PLACE_EXACT, PLACE_RETURN, PLACE_SYNTHETIC };
 
-static bool is_hook_stub(const struct symbol *symbol)
+bool is_hook(const char *name)
 {
     static const char *const hooks[] = {"mcount", "_mcount", "__fentry__",
                                         "__cyg_profile_func_enter", "__cyg_profile_func_exit"};
-    for (size_t i = 0; (symbol->flags & SYMBOL_PLT) && i < LENGTH_OF(hooks); i++)
-        if (strcmp(symbol->name, hooks[i]) == 0)
+    for (size_t i = 0; name != NULL && i < LENGTH_OF(hooks); i++)
+        if (strcmp(name, hooks[i]) == 0)
             return true;
     return false;
 }
@@ -90,15 +90,13 @@ static uint32_t inline_chain(struct builder *builder, uint32_t host, struct sour
 {
     uint32_t outer = NONE;
     for (uint32_t level = frames.count - 1; level > 0; level--) {
-        char *name = readable_name(builder, inlined_name(&frames.items[level - 1]));
         const struct inlined_body body = {
-            .name = name,
+            .name = remembered_name(builder, inlined_name(&frames.items[level - 1])),
             .call_source = source_of_path(builder, frames.items[level].at.path),
             .call_line = frames.items[level].at.line,
             .outer = outer,
             .function = builder->profile->detail & DETAIL_INLINE_LATER ? host : NONE};
         outer = profile_inlined_body(builder->profile, &body);
-        free(name);
     }
     return outer;
 }
@@ -189,7 +187,7 @@ uint32_t place_at(struct builder *builder, struct code_address at)
     if (at.image == NONE)
         return place_synthetic(builder, NAME_UNKNOWN);
     const struct code code = {at.image, binary_symbol_at(binary_of(builder, at.image), at.address)};
-    if (is_hook_stub(symbol_of(builder, code)))
+    if ((symbol_of(builder, code)->flags & SYMBOL_PLT) && is_hook(symbol_of(builder, code)->name))
         return place_synthetic(builder, NAME_PROFILER);
     return place_in(builder, code, at.address);
 }

@@ -66,7 +66,8 @@ struct builder {
     VECTOR(struct frame) frames;
     VECTOR(struct tail_chain) chains;
     VECTOR(uint32_t) chain_places;
-    struct map image_index, place_index, frame_index, chain_index;
+    string_list names;
+    struct map name_index, image_index, place_index, frame_index, chain_index;
 };
 
 #define NAME_SIGNAL "<signal>"
@@ -106,8 +107,9 @@ uint32_t function_of(struct builder *builder, struct code code);
 /* The function that `name` means inside `user`, which may have no symbol of its own. */
 uint32_t function_named(struct builder *builder, struct code user, const char *name,
                         const char *unit, uint32_t flags);
-char *readable_name(const struct builder *builder, const char *symbol); /* the caller frees it */
-uint32_t source_of_path(struct builder *builder, const char *path);     /* NONE for NULL */
+/* Demangled once, for names that come up at many addresses. */
+const char *remembered_name(struct builder *builder, const char *symbol);
+uint32_t source_of_path(struct builder *builder, const char *path); /* NONE for NULL */
 void functions_add_unused(struct builder *builder, uint32_t image);
 void functions_mark_inlined(struct builder *builder, uint32_t image);
 
@@ -116,6 +118,7 @@ uint32_t place_in(struct builder *builder, struct code code, uint64_t address);
 uint32_t place_at(struct builder *builder, struct code_address at);
 uint32_t place_before(struct builder *builder, struct code_address return_address);
 uint32_t place_synthetic(struct builder *builder, const char *name);
+bool is_hook(const char *name); /* mcount and its kin; `name` may be NULL */
 /* The location of a function as a whole. */
 uint32_t function_location(struct builder *builder, uint32_t function);
 /* The innermost of a place's first `depth` locations. */

@@ -32,6 +32,18 @@ void binary_load(struct binary *binary, struct elf_file *code, struct elf_file *
     symbol_table_order(&binary->table);
 }
 
+void binary_use_listing(struct binary *binary, const char *text)
+{
+    struct symbol_table *table = &binary->table;
+    table->symbols.count = 0;
+    map_free(&table->unnamed);
+    binary->stripped = false;
+    read_nm_symbols(table, text, binary->code != NULL ? binary->code->text_high : 0);
+    if (binary->code != NULL)
+        read_plt_symbols(table, binary->code, &binary->imports);
+    symbol_table_order(table);
+}
+
 void binary_free(struct binary *binary)
 {
     debug_info_close(binary->debug_info);

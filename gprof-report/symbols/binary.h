@@ -20,6 +20,8 @@ struct binary {
 
 /* Takes over both files, of which either may be NULL. */
 void binary_load(struct binary *binary, struct elf_file *code, struct elf_file *debug);
+/* Puts nm's listing in place of the symbols that were loaded. */
+void binary_use_listing(struct binary *binary, const char *text);
 void binary_free(struct binary *binary);
 
 static inline struct symbol *binary_symbol(const struct binary *binary, uint32_t symbol)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "support/memory.h"
+#include "support/text.h"
 
 /* bfd_demangle's options, which bfd.h does not declare. */
 enum { WITH_PARAMETERS = 1 << 0, WITH_QUALIFIERS = 1 << 1, ANY_LENGTH = 1 << 18 };
@@ -39,7 +40,7 @@ bool demangle_style_from_name(const char *name, enum demangle_style *style)
  * names in lower case, which tells them from C names of the same shape. */
 static char *demangle_fortran(const char *symbol, const char *prefix, const char *separator)
 {
-    if (strncmp(symbol, prefix, strlen(prefix)) != 0)
+    if (!text_starts_with(symbol, prefix))
         return NULL;
     const char *module = symbol + strlen(prefix);
     const char *end = strstr(module, separator);

@@ -94,11 +94,18 @@ void read_elf_symbols(struct symbol_table *table, const struct elf_file *elf,
     }
 }
 
-void read_exports(struct symbol_table *table, const struct elf_file *elf)
+static void add_exports(struct symbol_table *table, const struct elf_file *elf, uint32_t type)
 {
-    const struct elf_section *section = elf_section_typed(elf, SHT_DYNSYM);
+    const struct elf_section *section = elf_section_typed(elf, type);
     struct elf_symbol entry;
     for (uint64_t i = 0; section != NULL && elf_symbol(elf, section, i, &entry); i++)
-        if (entry.binding != STB_LOCAL && locate_code(elf, &entry))
+        if ((type == SHT_DYNSYM || entry.type == STT_GNU_IFUNC) && locate_code(elf, &entry))
             VECTOR_PUSH(table->exports, {entry.name, entry.value});
+}
+
+void read_exports(struct symbol_table *table, const struct elf_file *elf)
+{
+    add_exports(table, elf, SHT_DYNSYM);
+    if (table->exports.count == 0) /* a static program's stubs lead to its own resolvers */
+        add_exports(table, elf, SHT_SYMTAB);
 }

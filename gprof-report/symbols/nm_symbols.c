@@ -44,17 +44,12 @@ static void read_line(struct symbol_table *table, char *line)
         VECTOR_PUSH(table->symbols, symbol);
 }
 
-bool read_nm_symbols(struct symbol_table *table, const char *path, const char *text, uint64_t end,
-                     struct error *error)
+void read_nm_symbols(struct symbol_table *table, const char *text, uint64_t end)
 {
     char *copy = string_copy(text + text_mark_length(text));
     for (char *rest = copy; rest != NULL;)
         read_line(table, strsep(&rest, "\n"));
     free(copy);
-    if (table->symbols.count == 0)
-        return fail(error, "%s: names no function; expected nm's lines, like \"00001139 T main\"",
-                    path);
-
     symbol_table_order(table);
     for (uint32_t i = table->symbols.count; i-- > 0;) {
         struct symbol *symbol = &table->symbols.items[i];
@@ -62,5 +57,4 @@ bool read_nm_symbols(struct symbol_table *table, const char *path, const char *t
             symbol->size = end - symbol->address;
         end = symbol->address;
     }
-    return true;
 }

@@ -7,6 +7,7 @@
 #include <zlib.h>
 
 #include "support/memory.h"
+#include "support/text.h"
 #include "symbols/clone_name.h"
 #include "symbols/namesakes.h"
 
@@ -67,7 +68,7 @@ static uint32_t first_member(const struct origins *origins, const struct binary 
  * left of it is a local clone in each object file. */
 static bool has_external_linkage(const char *name)
 {
-    if (strncmp(name, "_Z", 2) != 0 || strstr(name, "_GLOBAL__N") != NULL)
+    if (!text_starts_with(name, "_Z") || strstr(name, "_GLOBAL__N") != NULL)
         return false;
     for (const char *mark = strchr(name, 'L'); mark != NULL; mark = strchr(mark + 1, 'L'))
         if (isdigit((unsigned char)mark[1]))

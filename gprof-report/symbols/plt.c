@@ -2,6 +2,7 @@
 /* Names the slots of the GOT by their relocations, and PLT stubs by the slots that they use. */
 #include <string.h>
 
+#include "support/text.h"
 #include "symbols/instruction.h"
 #include "symbols/readers.h"
 
@@ -101,6 +102,6 @@ void read_plt_symbols(struct symbol_table *table, const struct elf_file *elf,
 {
     VECTOR_EACH (section, elf->sections)
         if (section->data != NULL && (section->flags & SHF_EXECINSTR) &&
-            (strncmp(section->name, ".plt", 4) == 0 || strcmp(section->name, ".iplt") == 0))
+            (text_starts_with(section->name, ".plt") || strcmp(section->name, ".iplt") == 0))
             read_stubs(table, elf, section, imports);
 }

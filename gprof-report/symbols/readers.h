@@ -12,14 +12,13 @@ struct imports {
     VECTOR(const char *) names;
 };
 
-/* The three that add symbols leave them for symbol_table_order. */
+/* These two leave their symbols for symbol_table_order. */
 void read_elf_symbols(struct symbol_table *table, const struct elf_file *elf,
                       const struct elf_section *section);
 void read_plt_symbols(struct symbol_table *table, const struct elf_file *elf,
                       const struct imports *imports);
 /* The output of nm, with or without sizes. A symbol that has none runs to the next, or to `end`. */
-bool read_nm_symbols(struct symbol_table *table, const char *path, const char *text, uint64_t end,
-                     struct error *error);
+void read_nm_symbols(struct symbol_table *table, const char *text, uint64_t end);
 
 void read_exports(struct symbol_table *table, const struct elf_file *elf);
 void read_unwind_entries(struct symbol_table *table, const struct elf_file *elf);

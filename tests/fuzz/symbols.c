@@ -59,7 +59,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     } else if (!kept_names_decode(&binary, "00000000", &in)) {
         symbol_table_free(&binary.table);
         char *text = memcpy(NEW_ARRAY(char, size + 1), data, size);
-        read_nm_symbols(&binary.table, "input", text, UINT32_MAX, &error);
+        read_nm_symbols(&binary.table, text, UINT32_MAX);
         free(text);
     }
     exercise(&binary);

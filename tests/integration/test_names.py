@@ -173,6 +173,30 @@ def test_signal_handler_has_no_caller(work):
     assert work.report().arc(None, "handle") == 2
 
 
+def test_frames_that_no_call_made(work):
+    """A signal's trampoline, and the return address that makecontext plants."""
+    work.write(
+        "main.c",
+        "#include <signal.h>\n#include <time.h>\n#include <ucontext.h>\n"
+        "ucontext_t outer, inner;\nchar stack[1 << 16];\n"
+        "void handle(int number) { while (clock() < 100000) continue; }\n"
+        "void body(void) { raise(SIGUSR1); }\n"
+        "int main(void) { signal(SIGUSR1, handle); getcontext(&inner); inner.uc_link = &outer;\n"
+        "inner.uc_stack = (stack_t){stack, 0, sizeof stack}; makecontext(&inner, body, 0);\n"
+        "swapcontext(&outer, &inner); }",
+    )
+    work.run(work.compile("main.c", flags="-O0 -pg -static"))
+    report = work.report()
+    assert report.arc("<signal>", "handle", "seconds") > 0
+    assert report.arc("__start_context", "body") == 1
+
+
+def test_function_that_never_ran_has_zero_calls(work, cc):
+    work.run(work.compile("names/split.c", cc=cc, flags="-O0 -pg"))
+    report = work.report("-z")
+    assert [report.function(name)["calls"] for name in ("walk_twice", "_start")] == [0, None]
+
+
 def test_call_at_the_very_end_of_its_function(work):
     work.write(
         "main.c",
@@ -265,8 +289,9 @@ def test_merge_modules(work):
 
 
 @pytest.mark.parametrize("form", ["plain", "sizes", "saved on Windows"])
-def test_symbols_from_text(work, form):
-    program = work.compile("names/split.c", flags="-O0 -pg", link=False)
+@pytest.mark.parametrize("link", [True, False], ids=["recording", "gmon.out"])
+def test_symbols_from_text(work, form, link):
+    program = work.compile("names/split.c", flags="-O0 -pg", link=link)
     work.run(program)
     text = work.run("nm", *(["-S"] if form == "sizes" else []), program).stdout
     if form == "saved on Windows":

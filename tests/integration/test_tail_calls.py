@@ -86,6 +86,19 @@ def test_stacks(work, prefix, flags):
     }
 
 
+@pytest.mark.parametrize("flags", ["", "-static"])
+def test_jump_to_the_code_that_a_resolver_picked(work, flags):
+    work.write(
+        "main.c",
+        "#include <string.h>\n#include <time.h>\nchar bytes[1 << 22];\nvolatile int size = 1 << 22;\n"
+        "__attribute__((noipa)) void fill(void) { memset(bytes, 1, size); }\n"
+        "int main(void) { while (clock() < 150000) fill(); }",
+    )
+    work.run(work.compile("main.c", flags=f"-O2 -pg {flags}"))
+    report = work.report()
+    assert report.sum("total", "fill") > 0.8 * report.sum("total", "main") > 0
+
+
 def test_bytes_that_only_look_like_branches(work):
     recording = Recording()
     path = work.compile("names/lookalikes.s", flags="", link=False)

@@ -1,7 +1,5 @@
 /* Tail calls of every shape. Each function that main calls is called a different number of times.
  */
-#include <string.h>
-
 #define KEEP __attribute__((noinline, used))
 
 void library_forward(int value);
@@ -83,14 +81,8 @@ KEEP void through_pointer(void)
     pointer();
 }
 
-KEEP void copy(void *to, const void *from, size_t size)
-{
-    memmove(to, from, size);
-}
-
 int main(void)
 {
-    char buffer[8] = "";
     for (volatile int i = 0; i < 10; i++)
         chain_start(i);
     for (volatile int i = 0; i < 21; i++)
@@ -103,6 +95,5 @@ int main(void)
         library_forward(i);
     for (volatile int i = 0; i < 60; i++)
         through_pointer();
-    copy(buffer, buffer + 1, (size_t)sink % 4);
-    return buffer[0];
+    return 0;
 }
