@@ -1,7 +1,9 @@
 """Builds programs against an installed arcprof, runs them and reads their reports."""
 
+import contextlib
 import json
 import os
+import pty
 import shlex
 import shutil
 import subprocess
@@ -142,6 +144,19 @@ class Workspace:
 
     def gprof_report(self, *arguments: Word, **options: Any) -> subprocess.CompletedProcess:
         return self.run(REPORT, *arguments, **options)
+
+    def on_terminal(self, *arguments: Word, env: dict[str, str] | None = None) -> str:
+        """What gprof-report prints when its output is a terminal."""
+        screen, terminal = pty.openpty()
+        child = self.start(REPORT, *arguments, env=env, stdin=subprocess.DEVNULL, stdout=terminal)
+        os.close(terminal)
+        output = b""
+        with contextlib.suppress(OSError):  # how a terminal says that its last writer has gone
+            while chunk := os.read(screen, 4096):
+                output += chunk
+        os.close(screen)
+        assert child.wait() == 0
+        return output.decode()
 
     def report(self, *arguments: Word, **options: Any) -> Report:
         done = self.gprof_report("--format=json", *arguments, **options)

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The callgrind format, for KCachegrind, callgrind_annotate and gprof2dot. */
-#include <elf.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -91,10 +90,9 @@ static const struct function *function_or_nobody(const struct profile *profile, 
 static uint64_t instruction_address(const struct profile *profile, const struct function *function,
                                     uint64_t address)
 {
-    if (function->module == NONE || profile->modules.items[function->module].mixed_builds)
-        return 0;
-    return profile->modules.items[function->module].machine == EM_AARCH64 ? address & ~UINT64_C(3)
-                                                                          : address;
+    return function->module == NONE || profile->modules.items[function->module].mixed_builds
+               ? 0
+               : address;
 }
 
 /* Code inlined from another file goes to the line that called it: readers would otherwise show the

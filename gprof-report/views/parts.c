@@ -66,12 +66,9 @@ static bool write_under_heading(const struct report *report, void *context)
 bool report_write(const struct report *report, FILE *out, struct error *error)
 {
     const struct view *view = report->settings->view;
-    if (report->settings->filter.split != 0 &&
-        (view->parts == PARTS_REFUSED || report->comparison != NULL))
-        return fail_usage(error,
-                          "%s cannot show threads, processes or phases apart; choose one with "
-                          "--thread, --pid or --phase",
-                          report->comparison != NULL ? "--diff" : "this format");
+    if (report->parts != NULL && view->parts == PARTS_REFUSED)
+        return fail_usage(error, "this format cannot show threads, processes or phases apart; "
+                                 "choose one with --thread, --pid or --phase");
     if (view->parts != PARTS_IN_TURN)
         return view->write(report, out, error);
     struct sequence sequence = {out, error, report->summary->amount, false};

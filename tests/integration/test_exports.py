@@ -262,6 +262,16 @@ def test_pprof_has_thread_labels(work, modules):
 
 
 @pytest.mark.full
+def test_pprof_tells_waiting_apart(work, modules):
+    made = MadeUp(modules, clock="wall").samples({"main work": 1})
+    made.recording.sample([made.place("main"), made.place("sort")], 2, waiting=True)
+    made.save(work)
+    work.gprof_report("-o", "p.pprof")
+    assert in_seconds(pprof_top(work)[0]) == {"work": 1, "sort": 2}
+    assert in_seconds(pprof_top(work, "-sample_index=waiting")[0]) == {"sort": 2}
+
+
+@pytest.mark.full
 def test_exports_with_awkward_names(work, modules):
     awkward_names(modules).save(work)
     work.gprof_report("-o", "p.callgrind")

@@ -173,6 +173,13 @@ def test_filters_and_parts_reach_every_view(work, modules, view):
     assert "1 (thread 77)" in work.gprof_report(f"--format={view}", "--threads").stdout
 
 
+def test_a_gmon_out_cannot_hold_parts(work, modules):
+    two_threads(modules).save(work)
+    done = work.gprof_report("--format=gmon", "-o", "out", "--threads", status=2)
+    assert "--thread," in done.stderr
+    assert not (work / "out").exists()
+
+
 def test_a_tree_starts_at_the_focus(work, modules):
     two_callers(modules).save(work)
     text = work.gprof_report("--format=tree", "--focus=work").stdout

@@ -1,14 +1,12 @@
 """The text view of recordings, whose times are known because the recordings are made up."""
 
-import os
-import pty
 import re
 
 import pytest
 
 import gprof_text
 from gprof_text import Line
-from harness import REPORT, SOURCE, need
+from harness import SOURCE, need
 from recording_writer import PROFILER, UNKNOWN, Recording
 
 NAMES = """
@@ -239,12 +237,7 @@ def test_a_symspec_that_matches_nothing_gets_the_nearest_names(shop, option, nea
 
 def test_long_names_are_shortened_only_on_a_terminal(shop):
     def on_terminal(*options):
-        reader, terminal = pty.openpty()
-        shop.run(REPORT, "-bpshop::label", *options, capture_output=False, stdout=terminal)
-        output = os.read(reader, 65536).decode()
-        os.close(reader)
-        os.close(terminal)
-        return output
+        return shop.on_terminal("-bpshop::label", *options)
 
     assert "shop::label" in on_terminal()
     assert "std::allocator" not in on_terminal()

@@ -1,13 +1,9 @@
 """--format=tree and --format=folded, on made-up profiles."""
 
-import os
-import pty
 import re
-import subprocess
 
 import pytest
 
-from harness import REPORT
 from made_up_stacks import (
     NUMBERED,
     MadeUp,
@@ -147,25 +143,10 @@ def test_threads_come_apart_under_their_names(work, modules):
     }
 
 
-def on_terminal(work, *options, env):
-    reader, writer = pty.openpty()
-    child = work.start(REPORT, *options, env=env, stdin=subprocess.DEVNULL, stdout=writer)
-    os.close(writer)
-    with os.fdopen(reader, "rb", buffering=0) as terminal:
-        output = b""
-        try:
-            while chunk := terminal.read(4096):
-                output += chunk
-        except OSError:  # how a terminal says that its last writer has gone
-            pass
-    assert child.wait() == 0
-    return output.decode()
-
-
 def test_colour_is_for_terminals_that_want_it(work, modules):
     two_callers(modules).save(work)
-    coloured = on_terminal(work, "--format=tree", env={"NO_COLOR": "", "LC_ALL": "C.UTF-8"})
-    plain = on_terminal(work, "--format=tree", env={"NO_COLOR": "1", "LC_ALL": "C"})
+    coloured = work.on_terminal("--format=tree", env={"NO_COLOR": "", "LC_ALL": "C.UTF-8"})
+    plain = work.on_terminal("--format=tree", env={"NO_COLOR": "1", "LC_ALL": "C"})
     assert "\x1b[31m100.0% ██████████" in coloured
     assert "\x1b" not in plain + tree(work)
     assert plain.isascii()
