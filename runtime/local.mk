@@ -1,6 +1,8 @@
 # libarcprof: one core, with either the wrappers (libarcprof.so.1) or none (libarcprof.a).
 
 runtime_sources += \
+	runtime/arch/aarch64/context.h \
+	runtime/arch/x86_64/context.h \
 	runtime/base/arena.c \
 	runtime/base/arena.h \
 	runtime/base/lock.h \
@@ -52,6 +54,11 @@ runtime_sources += \
 	runtime/record/storage.h \
 	runtime/region.c \
 	runtime/region.h \
+	runtime/sample/event.c \
+	runtime/sample/event.h \
+	runtime/sample/interrupted.h \
+	runtime/sample/posix_timer.c \
+	runtime/sample/posix_timer.h \
 	runtime/sample/sampler.c \
 	runtime/sample/sampler.h \
 	runtime/sample/timer.c \
@@ -70,10 +77,14 @@ wrapper_sources = \
 	runtime/host/next.c \
 	runtime/host/next.h \
 	runtime/host/shared.c \
+	runtime/host/waits.c \
+	runtime/host/waits.h \
 	runtime/host/wrap_actions.c \
+	runtime/host/wrap_input_output.c \
 	runtime/host/wrap_masks.c \
 	runtime/host/wrap_privileges.c \
 	runtime/host/wrap_processes.c \
+	runtime/host/wrap_sleeps.c \
 	runtime/host/wrap_threads.c \
 	runtime/host/wrap_unloading.c
 

@@ -166,12 +166,20 @@ static void mark(void *pointer)
     const int *const state_and_status = pointer;
     ledger_refresh_name(thread_current);
     STORE(process->finished, state_and_status[0] == FORMAT_STATE_EXIT);
+    /* A pending signal of a perf event would outlive exec, and end the new image. */
+    if (state_and_status[0] == FORMAT_STATE_EXEC && sigprof_is_installed()) {
+        timer_stop(&thread_current->timer);
+        sigprof_discard_ours();
+    } else if (state_and_status[0] == FORMAT_STATE_OPEN && sigprof_is_installed() &&
+               !sigprof_view.holding) {
+        sigprof_start_timer();
+    }
     recording_mark(state_and_status[0], state_and_status[1]);
 }
 
 void finish_mark(uint32_t state, int status)
 {
-    if (start_is_done() && !process_is_borrowed() && LOAD(process->recording.header) != NULL)
+    if (start_is_done() && !process_is_borrowed() && LOAD(process->pid) != 0)
         guarded_call(mark, (int[]){(int)state, status});
 }
 

@@ -148,6 +148,7 @@ static void adopt(struct thread *thread, signal_bits *mask)
     tree_change_thread(&thread->tree);
     arena_empty(&thread->arena);
     shadow_change_thread(thread);
+    thread->waiting_in = 0;
     thread->tid = (int32_t)SYSTEM(gettid);
     if (thread->tid == process->pid && thread->stack_high == 0)
         find_first_stack(thread);

@@ -45,6 +45,7 @@ struct thread {
     struct log ledger_log, arc_log;
     struct shadow *shadow;
     struct timer timer;
+    uintptr_t waiting_in; /* the function of libc that a wrapper is waiting for, or 0 */
     struct tree tree;
     struct arena arena;
 

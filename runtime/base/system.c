@@ -34,7 +34,7 @@ uint64_t system_clock_ns(clockid_t clock)
 {
     struct timespec now = {0};
     SYSTEM(clock_gettime, clock, &now);
-    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+    return ns_of(now);
 }
 
 signal_bits system_change_mask(int how, signal_bits signals)

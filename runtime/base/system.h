@@ -53,6 +53,18 @@ static inline bool system_failed(long result)
     return (unsigned long)result > (unsigned long)-4096;
 }
 
+/* Context: hook. */
+static inline uint64_t ns_of(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
+
+/* Context: hook. */
+static inline struct timespec timespec_of(uint64_t ns)
+{
+    return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
+}
+
 extern size_t system_page_size;
 
 /* Zeroed private memory, or NULL. Context: hook. */

@@ -43,14 +43,31 @@ void sigprof_exchange_action(const struct sigaction *action, struct sigaction *b
         *before = old;
 }
 
+/* The kernel lets a thread state any sender, as long as it names itself as the target. */
+void sigprof_put_back(const siginfo_t *info)
+{
+    SYSTEM(rt_tgsigqueueinfo, SYSTEM(getpid), SYSTEM(gettid), SIGPROF, info);
+}
+
+bool sigprof_discard_ours(void)
+{
+    siginfo_t info = {0};
+    const signal_bits wanted = SIGPROF_BIT;
+    const struct timespec no_wait = {0};
+    do {
+        if (SYSTEM(rt_sigtimedwait, &wanted, &info, &no_wait, sizeof wanted) != SIGPROF)
+            return false;
+    } while (timer_sent(&info));
+    sigprof_put_back(&info);
+    return true;
+}
+
 /* Context: the handler. */
 static void send_again(const siginfo_t *info)
 {
-    /* The kernel lets a thread forge any sender, as long as it names itself as the target. */
-    const long tid = SYSTEM(gettid);
     if (info->si_code == SI_TKILL)
-        SYSTEM(rt_tgsigqueueinfo, SYSTEM(getpid), tid, SIGPROF, info);
-    else if (SYSTEM(rt_sigqueueinfo, tid, SIGPROF, info) < 0)
+        sigprof_put_back(info);
+    else if (SYSTEM(rt_sigqueueinfo, SYSTEM(gettid), SIGPROF, info) < 0)
         SYSTEM(kill, SYSTEM(getpid), SIGPROF);
 }
 
@@ -105,10 +122,14 @@ static NOINLINE void pass_on(siginfo_t *info, ucontext_t *context)
 static void on_sigprof(int signal, siginfo_t *info, void *context)
 {
     (void)signal;
-    if (timer_sent(info))
-        sampler_take(info, context);
-    else
+    if (!timer_sent(info)) {
         pass_on(info, context);
+        return;
+    }
+    /* Had another handler been set up first, this would be its mask, which let SIGPROF in. */
+    if (has_sigprof(&((ucontext_t *)context)->uc_sigmask))
+        sigprof_view.woken_by_sample = true;
+    sampler_take(info, context);
 }
 
 /* Context: hook. */

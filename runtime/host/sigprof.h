@@ -14,6 +14,7 @@
 struct sigprof_view {
     bool blocked; /* as far as the program knows */
     bool holding; /* a signal of the program's is pending, so it is really blocked, and we wait */
+    bool woken_by_sample; /* a sample, and nothing else, ended a wait that set its own mask */
     bool ever_held;
     int32_t vfork_child;  /* its mask is the real one */
     stack_t hidden_stack; /* the program's signal stack, where it is too small to be used */
@@ -47,6 +48,12 @@ void sigprof_start_timer(void);
 
 /* Goes back to sampling once the program has taken its pending signal. Context: hook. */
 void sigprof_stop_holding(void);
+
+/* Drops a pending SIGPROF of ours. True if one of the program's is pending. Context: hook. */
+bool sigprof_discard_ours(void);
+
+/* Makes a signal that was taken from the queue pending for this thread again. Context: hook. */
+void sigprof_put_back(const siginfo_t *info);
 
 /* sigaction for SIGPROF. Context: hook. */
 void sigprof_exchange_action(const struct sigaction *action, struct sigaction *before);

@@ -2,9 +2,11 @@
 /* Wraps what blocks signals and waits for them. Context: hook, since handlers call them. */
 #include <errno.h>
 #include <pthread.h>
+#include <sys/signalfd.h>
 
 #include "host/next.h"
 #include "host/sigprof.h"
+#include "host/waits.h"
 #include "process.h"
 #include "sample/timer.h"
 
@@ -58,11 +60,19 @@ EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *before)
     return error != 0 ? -1 : 0;
 }
 
+static int suspend(void *unused, const struct timespec *no_timeout, const sigset_t *mask)
+{
+    (void)unused, (void)no_timeout;
+    return NEXT(sigsuspend)(mask);
+}
+
 EXPORT int sigsuspend(const sigset_t *mask)
 {
     const bool was_blocked = sigprof_view.blocked;
     sigprof_view.blocked = was_blocked && has_sigprof(mask);
-    const int result = NEXT(sigsuspend)(mask);
+    const int result = waits_need_care() ? wait_through_samples(NEXT(sigsuspend), suspend, NULL,
+                                                                WAIT_FOREVER, mask)
+                                         : suspend(NULL, NULL, mask);
     sigprof_view.blocked = was_blocked;
     sigprof_stop_holding();
     return result;
@@ -72,26 +82,41 @@ EXPORT int sigsuspend(const sigset_t *mask)
 EXPORT int sigpending(sigset_t *set)
 {
     const int result = NEXT(sigpending)(set);
-    if (result == 0 && sigprof_is_installed() && !sigprof_view.holding && has_sigprof(set)) {
-        siginfo_t info = {0};
-        const signal_bits wanted = SIGPROF_BIT;
-        const struct timespec no_wait = {0};
-        if (SYSTEM(rt_sigtimedwait, &wanted, &info, &no_wait, sizeof wanted) != SIGPROF ||
-            timer_sent(&info))
-            *bits_of(set) &= ~SIGPROF_BIT;
-        else
-            SYSTEM(rt_tgsigqueueinfo, SYSTEM(getpid), SYSTEM(gettid), SIGPROF, &info);
-    }
+    if (result == 0 && sigprof_is_installed() && !sigprof_view.holding && has_sigprof(set) &&
+        !sigprof_discard_ours())
+        *bits_of(set) &= ~SIGPROF_BIT;
     return result;
+}
+
+/* Under the wall clock this waits for SIGPROF as well, which otherwise would interrupt it. */
+static int wait_for_signal(const sigset_t *set, siginfo_t *taken, const struct timespec *timeout)
+{
+    __typeof__(sigtimedwait) *const real = NEXT(sigtimedwait);
+    sigset_t wider = *set;
+    if (waits_need_care() && !sigprof_view.holding)
+        *bits_of(&wider) |= SIGPROF_BIT;
+    const uint64_t deadline_ns = wait_deadline(timeout);
+    for (struct timespec left;; timeout = wait_time_left(deadline_ns, &left)) {
+        const int number = real(&wider, taken, timeout);
+        if (number != SIGPROF || (has_sigprof(set) && !timer_sent(taken)))
+            return number;
+        const bool began = wait_begin(real);
+        if (began || !timer_sent(taken))
+            sigprof_put_back(taken);
+        wait_end(began);
+        if (!timer_sent(taken) && !sigprof_view.holding) {
+            errno = EINTR;
+            return -1;
+        }
+        if (sigprof_view.holding)
+            wider = *set;
+    }
 }
 
 EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
 {
     siginfo_t taken;
-    int number;
-    do
-        number = NEXT(sigtimedwait)(set, &taken, timeout);
-    while (number == SIGPROF && timer_sent(&taken));
+    const int number = wait_for_signal(set, &taken, timeout);
     if (number > 0 && info != NULL)
         *info = taken;
     if (number == SIGPROF)
@@ -114,4 +139,13 @@ EXPORT int sigwait(const sigset_t *set, int *number)
         return errno;
     *number = taken;
     return 0;
+}
+
+/* Only the wall clock's signal can be pending while a thread reads. */
+EXPORT int signalfd(int fd, const sigset_t *set, int flags)
+{
+    sigset_t narrower = *set;
+    if (waits_need_care())
+        *bits_of(&narrower) &= ~SIGPROF_BIT;
+    return NEXT(signalfd)(fd, &narrower, flags);
 }

@@ -203,6 +203,5 @@ void identity_locate_file(struct identity *identity)
     if (SYSTEM(newfstatat, AT_FDCWD, identity->path, &file, 0) < 0)
         return;
     identity->module.file_size = (uint64_t)file.st_size;
-    identity->module.mtime_ns =
-        (uint64_t)file.st_mtim.tv_sec * NS_PER_SECOND + (uint64_t)file.st_mtim.tv_nsec;
+    identity->module.mtime_ns = ns_of(file.st_mtim);
 }

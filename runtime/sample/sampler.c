@@ -7,6 +7,8 @@
 #include "host/linkage.h"
 #include "process.h"
 
+enum { WRAPPER_DEPTH = 6 };
+
 struct interruption {
     const siginfo_t *info;
     const ucontext_t *context;
@@ -27,6 +29,20 @@ static uint32_t frame_flags(const struct unwind_frame *frame)
     return frame->flags & UNWIND_INTERRUPTED ? FORMAT_FRAME_INTERRUPTED : 0;
 }
 
+/* A wrapper that waits by other means is shown as the function that the program called. */
+static const struct unwind_frame *innermost_frame(struct thread *thread, uint32_t count)
+{
+    struct unwind_frame *leaf = thread->frames;
+    for (uint32_t i = 0; thread->waiting_in != 0 && i < count && i < WRAPPER_DEPTH &&
+                         !(thread->frames[i].flags & UNWIND_SIGNAL);
+         i++)
+        if (linkage_is_own_code(thread->frames[i].pc))
+            leaf = &thread->frames[i];
+    if (linkage_is_own_code(leaf->pc))
+        leaf->pc = thread->waiting_in;
+    return leaf;
+}
+
 /* Sets the sample's place and parent. Our own frames, those of wrappers, are left out. */
 static bool store_stack(struct thread *thread, const ucontext_t *context,
                         struct format_sample *sample)
@@ -45,8 +61,9 @@ static bool store_stack(struct thread *thread, const ucontext_t *context,
         if (sample->parent == 0)
             return false;
     }
+    const struct unwind_frame *const leaf = innermost_frame(thread, count);
     const struct load *last = NULL;
-    for (const struct unwind_frame *frame = thread->frames + count; --frame > thread->frames;) {
+    for (const struct unwind_frame *frame = thread->frames + count; --frame > leaf;) {
         if (linkage_is_own_code(frame->pc))
             continue;
         const uint32_t flags = frame_flags(frame);
@@ -55,33 +72,55 @@ static bool store_stack(struct thread *thread, const ucontext_t *context,
         if (sample->parent == 0)
             return false;
     }
-    sample->place = place_of(thread->frames[0].pc, thread->frames[0].pc, &last);
+    sample->place = place_of(leaf->pc, leaf->pc, &last);
     return true;
+}
+
+static bool add_share(struct thread *thread, enum format_kind kind, struct format_sample *sample,
+                      uint64_t weight)
+{
+    if (weight == 0)
+        return true;
+    sample->weight = weight;
+    const bool added = tree_add_sample(&thread->tree, &thread->arena, kind, sample);
+    sample->signals = 0; /* one signal, however many shares */
+    return added;
+}
+
+static bool store_sample(struct thread *thread, uint32_t ledger, const ucontext_t *context,
+                         const struct timer_reading *reading)
+{
+    struct format_sample sample = {.signals = 1, .place = FORMAT_PLACE_PROFILER, .ledger = ledger};
+    const uintptr_t pc = arch_context_pc(context);
+    const bool ours = linkage_is_own_code(pc) ? thread->waiting_in == 0 : patch_is_counting(pc);
+    if (!ours && reading->running + reading->waiting != 0 && !store_stack(thread, context, &sample))
+        return false;
+    if (!add_share(thread, FORMAT_SAMPLES, &sample, reading->running) ||
+        !add_share(thread, FORMAT_WAITS, &sample, reading->waiting))
+        return false;
+    sample.place = FORMAT_PLACE_PROFILER;
+    sample.parent = 0;
+    return add_share(thread, FORMAT_SAMPLES, &sample, reading->own);
 }
 
 static void take_on_work_stack(void *pointer)
 {
     const struct interruption *const interruption = pointer;
     struct thread *const thread = thread_current;
+    const struct timer_reading reading =
+        timer_read(&thread->timer, interruption->info, interruption->context);
+    if (LOAD(process->finished) || region_phase() == PHASE_PAUSED)
+        return;
     const struct ledger *const ledger = ledger_open(thread);
     if (ledger != NULL && ledger->phase == PHASE_PAUSED)
         return;
     ledger_refresh_name(thread);
-
-    struct format_sample sample = {.weight = timer_weight(interruption->info),
-                                   .signals = 1,
-                                   .place = FORMAT_PLACE_PROFILER,
-                                   .ledger = ledger != NULL ? ledger->id : 0};
-    const uintptr_t pc = arch_context_pc(interruption->context);
-    const bool ours = linkage_is_own_code(pc) || patch_is_counting(pc);
-    if (ledger == NULL || (!ours && !store_stack(thread, interruption->context, &sample)) ||
-        !tree_add_sample(&thread->tree, &thread->arena, &sample))
+    if (ledger == NULL || !store_sample(thread, ledger->id, interruption->context, &reading))
         recording_count_loss(FORMAT_LOST_SAMPLES, 1);
 }
 
 void sampler_take(const siginfo_t *info, const ucontext_t *context)
 {
-    if (thread_is_adopted(thread_current) && !LOAD(process->finished) &&
-        region_phase() != PHASE_PAUSED)
+    if (thread_is_adopted(thread_current))
         thread_call_on_work_stack(take_on_work_stack, &(struct interruption){info, context});
 }

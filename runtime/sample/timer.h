@@ -1,22 +1,30 @@
 /* SPDX-License-Identifier: MIT */
-/* The timer that sends SIGPROF to one thread, as that thread uses CPU time. */
+/* What makes a thread take samples, by the clock that the user chose, and what each stands for. */
 #ifndef ARCPROF_SAMPLE_TIMER_H
 #define ARCPROF_SAMPLE_TIMER_H
 
-#include <signal.h>
-#include <stdbool.h>
-
-#include "format.h"
+#include "sample/event.h"
+#include "sample/posix_timer.h"
 
 struct timer {
-    int id;
+    struct posix_timer posix;
+    struct event event;
     bool running;
+    uint64_t cpu_ns; /* at the last sample of the wall clock */
 };
 
-/* Chooses the clock and the period from the settings. Context: signal. */
+/* In the clock's unit. */
+struct timer_reading {
+    uint64_t running;
+    uint64_t waiting; /* off the CPU */
+    uint64_t own;     /* known to be the profiler's, wherever the signal came */
+};
+
+/* Chooses the clock and the period from the settings, and warns if the system refuses them.
+ * Context: signal. */
 void timer_prepare(void);
 
-/* The clock in use, and the usual weight of one sample. Context: signal. */
+/* The clock in use, and the usual weight of one sample. Context: hook. */
 enum format_clock timer_clock(void);
 uint64_t timer_period(void);
 
@@ -24,10 +32,11 @@ uint64_t timer_period(void);
 bool timer_start(struct timer *timer);
 void timer_stop(struct timer *timer);
 
-/* Whether one of our timers sent this signal. Context: hook. */
+/* Whether the current thread's timer sent this SIGPROF. Context: hook. */
 bool timer_sent(const siginfo_t *info);
 
-/* What the signal stands for, in the clock's unit. Context: signal. */
-uint64_t timer_weight(const siginfo_t *info);
+/* Context: signal. */
+struct timer_reading timer_read(struct timer *timer, const siginfo_t *info,
+                                const ucontext_t *context);
 
 #endif

@@ -41,16 +41,19 @@ uint32_t tree_frame(struct tree *tree, uint32_t parent, format_place place, uint
     return id;
 }
 
-bool tree_add_sample(struct tree *tree, struct arena *arena, const struct format_sample *sample)
+bool tree_add_sample(struct tree *tree, struct arena *arena, enum format_kind kind,
+                     const struct format_sample *sample)
 {
     struct table *const samples = arena_table_with_room(arena, tree->samples);
     if (samples == NULL)
         return false;
     tree->samples = samples;
-    const struct table_key key = {sample->place + TABLE_LOWEST_KEY, sample->parent, sample->ledger};
+    const struct table_key key = {sample->place + TABLE_LOWEST_KEY, sample->parent,
+                                  (uint64_t)kind << 32 | sample->ledger};
     struct format_sample *entry = (struct format_sample *)table_find(samples, &key);
     if (entry == NULL) {
-        entry = log_append(&tree->sample_log, FORMAT_SAMPLES, sizeof *entry, NULL);
+        entry = log_append(kind == FORMAT_WAITS ? &tree->wait_log : &tree->sample_log, kind,
+                           sizeof *entry, NULL);
         if (entry == NULL)
             return false;
         entry->place = sample->place;

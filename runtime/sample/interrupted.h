@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+/* What a thread was doing when a signal came. */
+#ifndef ARCPROF_SAMPLE_INTERRUPTED_H
+#define ARCPROF_SAMPLE_INTERRUPTED_H
+
+enum interrupted {
+    INTERRUPTED_RUNNING,
+    INTERRUPTED_RETURNING, /* from a system call that ran to its end */
+    INTERRUPTED_ASLEEP,    /* in a system call, which fails with EINTR or is restarted */
+};
+
+#endif

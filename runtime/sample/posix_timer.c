@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: MIT */
+/* A POSIX timer that sends SIGPROF to one thread. */
+#include "sample/posix_timer.h"
+
+#include <sys/resource.h>
+
+#include "process.h"
+
+/* Its address marks our signals. */
+static char cookie;
+
+/* Each timer holds one of the user's queued signals; the program may need the rest.
+ * Context: signal. */
+static uint64_t timer_limit(void)
+{
+    struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
+    SYSTEM(prlimit64, 0, RLIMIT_SIGPENDING, NULL, &limit);
+    return limit.rlim_cur / 2;
+}
+
+bool posix_timer_start(struct posix_timer *timer, clockid_t clock, uint64_t first_ns,
+                       uint64_t period_ns)
+{
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                             .sigev_signo = SIGPROF,
+                             .sigev_value.sival_ptr = &cookie,
+                             ._sigev_un._tid = (pid_t)SYSTEM(gettid)};
+    if (FETCH_ADD(process->timers, 1) >= timer_limit() ||
+        SYSTEM(timer_create, clock, &event, &timer->id) < 0) {
+        FETCH_ADD(process->timers, -1);
+        return false;
+    }
+    timer->running = true;
+    const struct itimerspec schedule = {timespec_of(period_ns), timespec_of(first_ns)};
+    if (SYSTEM(timer_settime, timer->id, 0, &schedule, NULL) < 0)
+        posix_timer_stop(timer);
+    return timer->running;
+}
+
+void posix_timer_stop(struct posix_timer *timer)
+{
+    if (!timer->running)
+        return;
+    timer->running = false;
+    SYSTEM(timer_delete, timer->id);
+    FETCH_ADD(process->timers, -1);
+}
+
+bool posix_timer_sent(const siginfo_t *info)
+{
+    return info->si_code == SI_TIMER && info->si_value.sival_ptr == &cookie;
+}
