@@ -8,6 +8,7 @@
 #include "read/advice.h"
 #include "read/runs.h"
 #include "support/memory.h"
+#include "symbols/kept_names.h"
 
 #define DEFAULT_GMON "gmon.out"
 
@@ -71,8 +72,12 @@ static bool add_operand(struct inputs *inputs, const char *path, struct error *e
     if (!known)
         return false;
     if (operand.kind == OPERAND_DIRECTORY) {
-        inputs->where = path;
-        return catalog_add_tree(&inputs->catalog, path) > 0 ||
+        if (catalog_add_tree(&inputs->catalog, path) > 0) {
+            inputs->where = path;
+            return true;
+        }
+        /* A shell's pattern for all of a data directory takes in the kept names too. */
+        return strcmp(path_base_name(path), KEPT_NAMES_DIRECTORY) == 0 ||
                fail(error, "%s: no recordings (*" FORMAT_SUFFIX ") are under this directory", path);
     }
     if (operand.kind != OPERAND_RECORDING)
