@@ -102,7 +102,7 @@ static void claim(struct catalog_entry *entry, struct map *links, enum gmon_link
 static void follow_links(struct inputs *inputs)
 {
     if (inputs->settings->gprof.sections == SECTION_FILE_INFO)
-        return; /* -i asks about the files themselves */
+        return;             /* -i asks about the files themselves */
     struct map links = {0}; /* whether each has led anywhere */
     VECTOR_EACH (file, inputs->files)
         if (file->link != LINK_NONE)

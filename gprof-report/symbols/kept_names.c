@@ -12,8 +12,6 @@
 #include "support/file.h"
 #include "support/memory.h"
 
-#define DIRECTORY "names"
-
 enum { CHECKSUM_SIZE = 4, SIZE_LIMIT = 256 << 20 };
 
 /* False, with nothing to free, if there is no such file. */
@@ -42,7 +40,7 @@ static bool decode(struct binary *binary, const struct file *file, const char *k
 
 bool kept_names_load(struct binary *binary, const char *data_directory, const char *key)
 {
-    char *path = string_format("%s/" DIRECTORY "/%s", data_directory, key);
+    char *path = string_format("%s/" KEPT_NAMES_DIRECTORY "/%s", data_directory, key);
     struct file file;
     bool loaded = false;
     if (read_kept(&file, path)) {
@@ -92,7 +90,7 @@ static char *encode(const struct binary *binary, const char *key, size_t *size)
 /* The directory may be shared, so no symbolic link is followed. */
 static int open_directory(const char *data_directory, bool create)
 {
-    char *path = string_format("%s/" DIRECTORY, data_directory);
+    char *path = string_format("%s/" KEPT_NAMES_DIRECTORY, data_directory);
     if (create)
         mkdir(path, ACCESSPERMS);
     const int directory = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -133,7 +131,7 @@ void kept_names_save(struct binary *binary, const char *data_directory, const ch
 {
     if (access(data_directory, W_OK) != 0)
         return;
-    char *path = string_format("%s/" DIRECTORY "/%s", data_directory, key);
+    char *path = string_format("%s/" KEPT_NAMES_DIRECTORY "/%s", data_directory, key);
     struct file old = {0};
     struct binary earlier = {0};
     size_t offset;

@@ -8,6 +8,8 @@
 
 #include "symbols/binary.h"
 
+#define KEPT_NAMES_DIRECTORY "names"
+
 /* Fills a binary that has no files. False if nothing sound was kept; a damaged file is warned of.
  */
 bool kept_names_load(struct binary *binary, const char *data_directory, const char *key);
