@@ -45,20 +45,12 @@ static void write_row(FILE *out, const struct report *report, const struct row *
     fputc('\n', out);
 }
 
-static uint32_t name_width(const struct report *report)
-{
-    if (report->terminal_width == 0 || report->settings->naming.full_names)
-        return 0;
-    return report->terminal_width > NAME_COLUMN + NARROWEST_NAME
-               ? report->terminal_width - NAME_COLUMN
-               : NARROWEST_NAME;
-}
-
 static bool activity_write(const struct report *report, FILE *out, struct error *error)
 {
     (void)error;
     struct display_names names;
-    display_names_create(&names, report->profile, name_width(report));
+    display_names_create(&names, report->profile,
+                         report_name_width(report, NAME_COLUMN, NARROWEST_NAME));
     VECTOR(struct row) rows = {0};
     for (uint32_t i = 0; i < report->profile->functions.count; i++)
         if (report->summary->functions[i].total > 0 || report->summary->functions[i].calls > 0)

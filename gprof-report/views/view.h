@@ -24,6 +24,9 @@ struct report {
     bool colour;
 };
 
+/* The columns that a name may take beside `other_columns`, and at least `narrowest`; 0 for any. */
+uint32_t report_name_width(const struct report *report, uint32_t other_columns, uint32_t narrowest);
+
 /* How a view shows threads, processes or phases apart. */
 enum parts_form {
     PARTS_IN_TURN,  /* it is written once for each, under a line of heading */

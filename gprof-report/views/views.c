@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* The table of views. */
+/* The table of views, and what they all share. */
 #include <fnmatch.h>
 #include <string.h>
 
+#include "cli/settings.h"
 #include "support/file.h"
 #include "views/view.h"
 
@@ -33,4 +34,12 @@ const struct view *view_for_path(const char *path)
         if ((*view)->file_pattern && fnmatch((*view)->file_pattern, path_base_name(path), 0) == 0)
             return *view;
     return NULL;
+}
+
+uint32_t report_name_width(const struct report *report, uint32_t other_columns, uint32_t narrowest)
+{
+    const uint32_t width = report->terminal_width;
+    if (width == 0 || report->settings->naming.full_names)
+        return 0;
+    return width > other_columns + narrowest ? width - other_columns : narrowest;
 }

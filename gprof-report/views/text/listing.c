@@ -86,20 +86,12 @@ static char *make_label(const struct listing *listing, const char *name, const s
     return label;
 }
 
-static uint32_t name_width(const struct report *report)
-{
-    if (report->terminal_width == 0 || report->settings->naming.full_names)
-        return 0;
-    return report->terminal_width > WIDTH_BESIDE_NAME + LEAST_NAME_WIDTH
-               ? report->terminal_width - WIDTH_BESIDE_NAME
-               : LEAST_NAME_WIDTH;
-}
-
 static void label_rows(struct listing *listing)
 {
     const struct profile *profile = &listing->profile;
     struct display_names names;
-    display_names_create(&names, listing->report->profile, name_width(listing->report));
+    display_names_create(&names, listing->report->profile,
+                         report_name_width(listing->report, WIDTH_BESIDE_NAME, LEAST_NAME_WIDTH));
     listing->labels = NEW_ARRAY(char *, listing->row_count);
     for (uint32_t i = 0; i < listing->row_count; i++) {
         const struct line_row row = i < profile->functions.count ? lines_first_row(profile, i)
