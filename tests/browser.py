@@ -28,7 +28,7 @@ CHROMIUM_FLAGS = [
 
 AFTER_PAINT = """
     const done = arguments[0];
-    const wait = () => document.body.ariaBusy === "false"
+    const wait = () => document.body.ariaBusy !== "true"
         ? requestAnimationFrame(() => setTimeout(() => done(performance.now())))
         : setTimeout(wait);
     wait();
@@ -60,6 +60,7 @@ class Page:
         """Returns the milliseconds until the profile was on the screen."""
         self.visits += 1  # in the URL, or a new fragment alone would load nothing
         self.driver.get(f"{path.as_uri()}?{self.visits}#{fragment}")
+        assert self.console() == []  # a script that does not parse would be waited for in vain
         return self.settle()
 
     def settle(self) -> float:
@@ -144,7 +145,7 @@ def chromium(width: int = 1440, height: int = 900) -> Iterator[Page]:
     options.add_experimental_option("perfLoggingPrefs", {"enablePage": False})
     service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
     with webdriver.Chrome(service=service, options=options) as driver:
-        driver.set_script_timeout(300)
+        driver.set_script_timeout(120)
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
         yield Page(driver)

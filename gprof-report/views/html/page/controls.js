@@ -98,7 +98,10 @@ function connectToolbar(session) {
     session.watch(() => {
         const { view, direction, by } = session.state;
         document.documentElement.dataset.theme = session.palette.dark ? "dark" : "light";
-        document.body.classList.toggle("comparing", session.comparing);
+        document.body.classList.toggle(
+            "more-columns",
+            session.comparing || session.profile.clock === "wall",
+        );
         for (const other of VIEWS) {
             byId(other).hidden = other !== view;
             byId(`show-${other}`).ariaPressed = String(other === view);
