@@ -137,7 +137,8 @@ static uint32_t explore(struct search_state *search)
         follow_jumps(search, i);
     }
     uint32_t length = 0;
-    for (uint32_t i = entered_visit(search); i != NONE && search->visits.items[i].from != NONE;
+    for (uint32_t i = entered_visit(search);
+         i < search->visits.count && search->visits.items[i].from != NONE;
          i = search->visits.items[i].from, length++)
         if (search->visits.items[i].ambiguous)
             return 0;

@@ -90,7 +90,8 @@ def test_stacks(work, prefix, flags):
 def test_jump_to_the_code_that_a_resolver_picked(work, flags):
     work.write(
         "main.c",
-        "#include <string.h>\n#include <time.h>\nchar bytes[1 << 22];\nvolatile int size = 1 << 22;\n"
+        "#include <string.h>\n#include <time.h>\n"
+        "char bytes[1 << 22];\nvolatile int size = 1 << 22;\n"
         "__attribute__((noipa)) void fill(void) { memset(bytes, 1, size); }\n"
         "int main(void) { while (clock() < 150000) fill(); }",
     )
