@@ -71,12 +71,15 @@ def test_same_report_with_the_binaries_and_sources_gone(module_work, originals, 
 
 def page_data(page):
     """With each source file in place of its number, which is the page's own affair."""
-    data = json.loads(re.search(rb'<script id="profile"[^>]*>(.*?)</script>', page, re.S)[1])
-    sources = data.pop("sources")
-    for table in data.values():
-        if isinstance(table, dict) and "source" in table:
-            table["source"] = [sources[index] if index >= 0 else None for index in table["source"]]
-    return data
+    text = re.search(rb'<script id="profile"[^>]*>(.*?)</script>', page, re.S)[1]
+    sources = dict(enumerate(json.loads(text)["sources"]))
+
+    def resolve(item):
+        numbers = item.get("source")
+        files = [*map(sources.get, numbers)] if isinstance(numbers, list) else sources.get(numbers)
+        return item | {"source": files, "sources": None}
+
+    return json.loads(text, object_hook=resolve)
 
 
 def test_same_page(module_work, originals):
