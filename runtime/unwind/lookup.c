@@ -43,7 +43,7 @@ bool unwind_function_bounds(uintptr_t pc, uintptr_t *start, uintptr_t *end)
 
 void lookup_frame_pointer_rule(struct rule *rule)
 {
-    rule_start(rule, RULE_GUESS, REGISTER_FP, 16);
+    rule_start(rule, RULE_FRAME_POINTER, REGISTER_FP, 16);
     rule_save(rule, REGISTER_FP, -16);
     rule_save(rule, REGISTER_RETURN, -8);
 }

@@ -40,11 +40,12 @@ struct recovery {
 };
 
 enum rule_kind {
-    RULE_CALL,     /* from the unwind tables */
-    RULE_SIGNAL,   /* the same for a signal trampoline: the caller was interrupted */
-    RULE_GUESS,    /* from the machine code, so the result needs checking */
-    RULE_FIRST,    /* there is no caller */
-    RULE_NOT_CODE, /* no call returns to this address */
+    RULE_CALL,          /* from the unwind tables */
+    RULE_SIGNAL,        /* the same for a signal trampoline: the caller was interrupted */
+    RULE_GUESS,         /* from the machine code, so the result needs checking */
+    RULE_FRAME_POINTER, /* likewise, where the code tells nothing */
+    RULE_FIRST,         /* there is no caller */
+    RULE_NOT_CODE,      /* no call returns to this address */
 };
 
 /* Only the first rule_size() bytes need exist. */

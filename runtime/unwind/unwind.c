@@ -13,6 +13,7 @@ struct walk {
     struct memory stack;
     struct memory tables; /* and code */
     bool interrupted;     /* the pc is exact */
+    bool sp_is_too_low;   /* or may be, after a step by the frame pointer */
     unsigned stack_switches;
 };
 
@@ -25,6 +26,7 @@ static void start_walk(struct walk *walk, const struct unwind_request *request)
     }
     walk->registers.known = REGISTER_BIT(REGISTER_COUNT) - 1;
     walk->interrupted = true;
+    walk->sp_is_too_low = false;
     walk->stack_switches = 0;
 
     /* From the start of sp's page: in an epilogue, rules still name slots that were popped. */
@@ -71,11 +73,29 @@ static bool try_guess(struct walk *walk, const struct rule *rule)
 
 static bool step_by_guess(struct walk *walk, const struct rule *rule)
 {
-    if (try_guess(walk, rule))
+    if (rule->kind == RULE_GUESS && try_guess(walk, rule))
         return true;
     union rule_storage fallback;
     lookup_frame_pointer_rule(&fallback.rule);
+    walk->sp_is_too_low = !FRAME_RECORD_IS_AT_TOP;
     return try_guess(walk, &fallback.rule);
+}
+
+/* The frame pointer points at the slot in which the function saved the one before, and the rule
+ * says how far that is from sp. */
+static void correct_sp(struct walk *walk, const struct rule *rule)
+{
+    uintptr_t *value = walk->registers.value;
+    walk->sp_is_too_low = false;
+    if (rule->kind == RULE_SIGNAL || rule->cfa.kind != RECOVER_REGISTER ||
+        rule->cfa.source != REGISTER_SP)
+        return;
+    for (unsigned i = 0; i < rule->count; i++) {
+        const struct recovery *slot = &rule->saved[i];
+        uintptr_t sp = value[REGISTER_FP] - (uintptr_t)((int64_t)rule->cfa.offset + slot->offset);
+        if (slot->column == REGISTER_FP && slot->kind == RECOVER_AT_CFA && sp > value[REGISTER_SP])
+            value[REGISTER_SP] = sp;
+    }
 }
 
 /* Moves to the caller, or says why not. */
@@ -87,10 +107,12 @@ static bool step(struct walk *walk, const struct rule *rule, enum unwind_stop *s
         *stop = UNWIND_COMPLETE;
         return false;
     }
-    if (rule->kind == RULE_GUESS
-            ? !step_by_guess(walk, rule)
-            : !rule_apply(rule, &walk->stack, &walk->tables, &walk->registers)) {
-        *stop = rule->kind == RULE_GUESS ? UNWIND_NO_RULE : UNWIND_UNREADABLE;
+    if (walk->sp_is_too_low)
+        correct_sp(walk, rule);
+    bool guessing = rule->kind == RULE_GUESS || rule->kind == RULE_FRAME_POINTER;
+    if (guessing ? !step_by_guess(walk, rule)
+                 : !rule_apply(rule, &walk->stack, &walk->tables, &walk->registers)) {
+        *stop = guessing ? UNWIND_NO_RULE : UNWIND_UNREADABLE;
         return false;
     }
     /* Only an interrupted function can be without a frame. */

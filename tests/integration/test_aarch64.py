@@ -1,4 +1,4 @@
-"""The runtime for aarch64, cross-compiled and run under qemu-user. Our own gprof-report reads it."""
+"""The runtime for aarch64, cross-compiled and run under qemu-user, and read natively."""
 
 import pytest
 

@@ -50,13 +50,13 @@ def test_stacks_lead_out_of_the_vdso(work, program):
 def test_samples_of_the_workloads_reach_the_first_frame(work, hooks):
     need("/usr/include/duktape.h")
     programs = [
-        work.compile(WORKLOADS / name, flags=f"-O2 {hooks} -pthread", libs="-lduktape")
-        for name in ("fib.c", "pair.c", "tree.cc", "script.c")
+        (work.compile(WORKLOADS / name, flags=f"-O2 {hooks} -pthread", libs="-lduktape"), size)
+        for name, size in {"fib.c": 40, "pair.c": 20, "tree.cc": 80, "script.c": 20}.items()
     ]
     samples = cut = 0
     while samples < 2000:
-        for program in programs:
-            work.run(program)
+        for program, size in programs:
+            work.run(program, size)
             data = work.report().data
             samples += data["samples"]
             cut += data["lost"]["truncated_stacks"]

@@ -14,6 +14,10 @@ WORKLOADS = TESTS / "bench/workloads"
 FLAGS = unwinder_flags(platform.machine())
 # Without tables, the prologue with which gcc realigns a frame cannot be followed.
 NO_TABLES = "-fno-asynchronous-unwind-tables -fno-unwind-tables -DNO_REALIGNMENT"
+AGAIN = """
+int __real_main(int argc, char **argv);
+int __wrap_main(int argc, char **argv) { for (;;) __real_main(argc, argv); }
+"""
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +45,7 @@ def plugin(module_work):
 
 def compare_with_libunwind(work, comparer, *sources, flags, cc="gcc", libs=""):
     """The workload is repeated for as long as the comparer wants."""
-    work.write("again.c", "int __real_main(void); int __wrap_main(void) {for (;;) __real_main();}")
+    work.write("again.c", AGAIN)
     work.run("gcc", "-c", "again.c")
     program = work.compile(
         *sources, "again.o", flags=f"{flags} -Wl,--wrap=main", cc=cc, libs=libs, link=False

@@ -14,6 +14,7 @@ enum {
     REGISTER_SP = 31,
     REGISTER_PC = 32,
     REGISTER_COUNT = 33,
+    FRAME_RECORD_IS_AT_TOP = 0, /* so a frame pointer does not tell the caller's sp */
     /* From sp in the signal trampoline to the ucontext_t. */
     SIGNAL_CONTEXT_OFFSET = sizeof(siginfo_t),
 };

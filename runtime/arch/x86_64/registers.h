@@ -13,7 +13,8 @@ enum {
     REGISTER_PC = 16,
     REGISTER_RETURN = REGISTER_PC, /* there is no link register */
     REGISTER_COUNT = 17,
-    SIGNAL_CONTEXT_OFFSET = 0, /* from sp in the signal trampoline to the ucontext_t */
+    FRAME_RECORD_IS_AT_TOP = 1, /* so a frame pointer tells the caller's sp */
+    SIGNAL_CONTEXT_OFFSET = 0,  /* from sp in the signal trampoline to the ucontext_t */
 };
 
 /* A register's offset in a ucontext_t. Context: any. */

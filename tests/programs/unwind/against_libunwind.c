@@ -44,7 +44,7 @@ static void compare(int number, siginfo_t *info, void *context)
     distinct += !seen[walk.frames[0].pc % SEEN_SLOTS];
     seen[walk.frames[0].pc % SEEN_SLOTS] = true;
     if (++points == POINTS) {
-        dprintf(1, "%u %u %u %u\n", points, distinct, frames, differences);
+        dprintf(1, "\n%u %u %u %u\n", points, distinct, frames, differences);
         _exit(0);
     }
     setitimer(ITIMER_REAL, &soon, NULL);
