@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Reads an archive's tables. Memory grows with the rows that arrive, never with a claimed count. */
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 #include "archive/archive.h"
@@ -10,7 +9,8 @@
 #include "support/cursor.h"
 #include "support/memory.h"
 
-#define MAX_AMOUNT 0x1p64 /* so that no sum is infinite */
+#define MAX_AMOUNT 0x1p64  /* so that no sum is infinite */
+#define MIN_AMOUNT 0x1p-64 /* nor any quotient: less than this is read as zero */
 
 enum { MAX_INLINING = 4096 }; /* each level may become a frame of every stack through it */
 
@@ -55,7 +55,7 @@ static double get_amount(struct decoder *decoder)
     memcpy(&amount, &bits, sizeof amount);
     if (!(amount >= 0 && amount <= MAX_AMOUNT))
         inflater_refuse(&decoder->input, "the value is out of range");
-    return fabs(amount);
+    return amount < MIN_AMOUNT ? 0 : amount;
 }
 
 static const char *get_new_text(struct decoder *decoder)
