@@ -83,7 +83,7 @@ struct format_header {
     uint64_t cpu_end_ns;   /* 0 while the state is open */
     uint64_t cpu_paused_ns;
     uint64_t period;           /* the usual weight of one sample */
-    uint64_t ticks_per_second; /* of the counter in timings and traces; 0 in count mode */
+    uint64_t ticks_per_second; /* of the counter behind timings and traces; else 0 */
     uint64_t lost[FORMAT_LOSS_SLOTS];
     int32_t pid;
     int32_t parent_pid;

@@ -18,12 +18,17 @@ runtime_sources += \
 	runtime/base/warning.h \
 	runtime/count/arcs.c \
 	runtime/count/arcs.h \
+	runtime/count/enter_exit.c \
+	runtime/count/enter_exit.h \
 	runtime/count/ledger.c \
 	runtime/count/ledger.h \
+	runtime/count/parked.c \
+	runtime/count/parked.h \
 	runtime/count/patch.h \
 	runtime/count/shadow.c \
 	runtime/count/shadow.h \
 	runtime/format.h \
+	runtime/format_timed.h \
 	runtime/host/gmon_entries.c \
 	runtime/host/linkage.h \
 	runtime/host/sigprof.c \
@@ -71,7 +76,13 @@ runtime_sources += \
 	runtime/start.h \
 	runtime/thread.c \
 	runtime/thread.h \
-	runtime/thread_layout.h
+	runtime/thread_layout.h \
+	runtime/timed/ticks.c \
+	runtime/timed/ticks.h \
+	runtime/timed/timed.c \
+	runtime/timed/timed.h \
+	runtime/timed/timing.c \
+	runtime/timed/timing.h
 
 wrapper_sources = \
 	runtime/host/next.c \
@@ -81,6 +92,7 @@ wrapper_sources = \
 	runtime/host/waits.h \
 	runtime/host/wrap_actions.c \
 	runtime/host/wrap_input_output.c \
+	runtime/host/wrap_jumps.c \
 	runtime/host/wrap_masks.c \
 	runtime/host/wrap_privileges.c \
 	runtime/host/wrap_processes.c \

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "base/warning.h"
 
-enum { HIGHEST_RATE = 100000 };
+enum { HIGHEST_RATE = 100000, USUAL_TRACE_EVENTS = 1 << 16, MOST_TRACE_EVENTS = 1 << 26 };
 
 struct settings settings;
 
@@ -47,18 +47,27 @@ static unsigned read_choice(const char *name, const char *const *choices, unsign
     return fallback;
 }
 
-static uint64_t read_rate(void)
+/* 0 for the default. */
+static uint64_t read_number(const char *name, uint64_t highest)
 {
-    const char *const value = settings_variable("ARCPROF_RATE");
+    const char *const value = settings_variable(name);
     if (value == NULL)
         return 0;
     const char *rest = value;
-    uint64_t rate = 0;
-    if (text_read_number(&rest, 10, &rate) && *rest == '\0' && rate >= 1 && rate <= HIGHEST_RATE)
-        return rate;
-    warning("ARCPROF_RATE=%s is not a whole number from 1 to %d; using the kernel's tick", value,
-            HIGHEST_RATE);
+    uint64_t number = 0;
+    if (text_read_number(&rest, 10, &number) && *rest == '\0' && number >= 1 && number <= highest)
+        return number;
+    warning("%s=%s is not a whole number from 1 to %lu; using the default", name, value, highest);
     return 0;
+}
+
+static uint64_t read_trace_events(void)
+{
+    const uint64_t wanted = read_number("ARCPROF_TRACE_EVENTS", MOST_TRACE_EVENTS);
+    uint64_t events = wanted != 0 ? 1 : USUAL_TRACE_EVENTS;
+    while (events < wanted)
+        events *= 2;
+    return events;
 }
 
 void settings_read(void)
@@ -68,7 +77,8 @@ void settings_read(void)
     static const char *const switches[] = {"0", "1", NULL};
     settings.clock = read_choice("ARCPROF_CLOCK", clocks, FORMAT_CLOCK_CPU);
     settings.mode = read_choice("ARCPROF_MODE", modes, FORMAT_MODE_COUNT);
-    settings.rate = read_rate();
+    settings.rate = read_number("ARCPROF_RATE", HIGHEST_RATE);
+    settings.trace_events = read_trace_events();
     settings.paused = read_choice("ARCPROF_PAUSED", switches, false);
     settings.patch = read_choice("ARCPROF_PATCH", switches, true);
 }

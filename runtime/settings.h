@@ -10,7 +10,8 @@
 struct settings {
     enum format_clock clock;
     enum format_mode mode;
-    uint64_t rate; /* samples a second; 0 for the kernel's tick */
+    uint64_t rate;         /* samples a second; 0 for the kernel's tick */
+    uint64_t trace_events; /* in each thread's ring; a power of two */
     bool paused;
     bool patch;
 };

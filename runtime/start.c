@@ -33,6 +33,7 @@ static void begin_recording(void *unused)
     warning_prepare();
     settings_read();
     timer_prepare();
+    timed_prepare();
     run_join(process->id);
     image_describe(modules_prepare());
     if (settings.paused)
@@ -165,6 +166,8 @@ static void mark(void *pointer)
 {
     const int *const state_and_status = pointer;
     ledger_refresh_name(thread_current);
+    if (state_and_status[0] == FORMAT_STATE_EXIT)
+        shadow_finish();
     STORE(process->finished, state_and_status[0] == FORMAT_STATE_EXIT);
     /* A pending signal of a perf event would outlive exec, and end the new image. */
     if (state_and_status[0] == FORMAT_STATE_EXEC && sigprof_is_installed()) {

@@ -43,6 +43,7 @@ static void end_thread(void *unused)
     (void)unused;
     struct thread *const thread = thread_current;
     timer_stop(&thread->timer);
+    shadow_finish();
     ledger_refresh_name(thread);
     if (REPLACE(thread->state, THREAD_LIVE, THREAD_ENDING))
         FETCH_ADD(process->ending_threads, 1);
@@ -147,7 +148,8 @@ static void adopt(struct thread *thread, signal_bits *mask)
     ledgers_empty(thread);
     tree_change_thread(&thread->tree);
     arena_empty(&thread->arena);
-    shadow_change_thread(thread);
+    shadow_change_thread(&thread->shadow);
+    thread->timed.timings = NULL;
     thread->waiting_in = 0;
     thread->tid = (int32_t)SYSTEM(gettid);
     if (thread->tid == process->pid && thread->stack_high == 0)

@@ -11,6 +11,7 @@
 #include "sample/timer.h"
 #include "sample/tree.h"
 #include "thread_layout.h"
+#include "timed/timed.h"
 #include "unwind/unwind.h"
 
 enum { FRAME_LIMIT = 16384 };
@@ -44,6 +45,7 @@ struct thread {
     uint32_t first_ledger_id;
     struct log ledger_log, arc_log;
     struct shadow *shadow;
+    struct timed timed;
     struct timer timer;
     uintptr_t waiting_in; /* the function of libc that a wrapper is waiting for, or 0 */
     struct tree tree;

@@ -75,7 +75,7 @@ static uint64_t *find_counter_quickly(struct thread *thread, const struct arc_qu
         table_is_full(cache))
         return NULL;
     const struct table_key key = index_key(query, caller_load, callee_load);
-    counter = ledger->id == 0 ? &ledger->discarded : (uint64_t *)table_find(index, &key);
+    counter = ledger->id == 0 ? &ledger->discarded.count : (uint64_t *)table_find(index, &key);
     if (counter == NULL)
         counter = fill_arc(log_take(&thread->arc_log, sizeof(struct format_arc)), ledger, &key);
     if (counter != NULL)
@@ -110,7 +110,7 @@ static uint64_t *find_counter(struct thread *thread, const struct arc_query *que
     struct load *const callee_load = modules_identify(query->callee);
     const struct table_key key = index_key(query, caller_load, callee_load);
     uint64_t *counter =
-        ledger->id == 0 ? &ledger->discarded : (uint64_t *)table_find(ledger->index, &key);
+        ledger->id == 0 ? &ledger->discarded.count : (uint64_t *)table_find(ledger->index, &key);
     if (counter == NULL)
         counter =
             fill_arc(log_append(&thread->arc_log, FORMAT_ARCS, sizeof(struct format_arc), NULL),
@@ -124,13 +124,14 @@ static uint64_t *find_counter(struct thread *thread, const struct arc_query *que
     return counter;
 }
 
-void arcs_count(const struct arc_query *query)
+uint64_t *arcs_count(const struct arc_query *query)
 {
     uint64_t *const counter = find_counter(thread_current, query);
     if (counter != NULL)
         ++*counter;
     else
         recording_count_loss(FORMAT_LOST_CALLS, 1);
+    return counter;
 }
 
 /* Context: signal. */

@@ -13,8 +13,9 @@ struct arc_query {
     uint32_t mark; /* for the low bits of the cached address, which are free */
 };
 
-/* Counts one call in the current thread, or one loss. Context: signal. */
-void arcs_count(const struct arc_query *query);
+/* Counts one call in the current thread and returns the counter, which is the first field of a
+ * struct format_arc; or counts one loss and returns NULL. Context: signal. */
+uint64_t *arcs_count(const struct arc_query *query);
 
 /* Counts a call that the -pg hook did not find: `callee` is the hook's return address, and `site`
  * the callee's. With `cacheable` the hook finds it next time. Context: hook. */

@@ -8,10 +8,10 @@
 struct ledger {
     struct ledger *next;
     uint32_t phase;
-    uint32_t id;         /* in the recording; 0 for the paused ledger */
-    struct table *cache; /* addresses to counters; may forget */
-    struct table *index; /* places to counters, which outlast the addresses */
-    uint64_t discarded;  /* the counter of every arc in the paused ledger */
+    uint32_t id;                 /* in the recording; 0 for the paused ledger */
+    struct table *cache;         /* addresses to counters; may forget */
+    struct table *index;         /* places to counters, which outlast the addresses */
+    struct format_arc discarded; /* stands for every arc in the paused ledger */
 };
 
 /* The thread's ledger for the current phase, which the hooks use from now on. NULL if it has none

@@ -35,6 +35,9 @@ static const struct flag flags[] = {
     {NULL, "mode", 0, "MODE", SET_CHOICE, "ARCPROF_MODE", VALUES("count", "time", "trace"),
      "count calls (the default), time each one or trace the\n"
      "latest; the last two need -finstrument-functions"},
+    {NULL, "trace-events", 0, "N", SET_NUMBER, "ARCPROF_TRACE_EVENTS", NULL,
+     "entries and exits that trace mode keeps for each\n"
+     "thread; the default is 65536"},
     {NULL, "paused", 0, NULL, SET_FIXED, "ARCPROF_PAUSED", VALUES("1"),
      "record nothing until arcprof_resume() is called"},
     {NULL, "no-patch", 0, NULL, SET_FIXED, "ARCPROF_PATCH", VALUES("0"),

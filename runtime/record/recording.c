@@ -12,6 +12,7 @@
 #include "region.h"
 #include "sample/timer.h"
 #include "settings.h"
+#include "timed/ticks.h"
 
 static uint32_t inherited_flags;
 
@@ -46,6 +47,7 @@ static void fill_header(struct format_header *header)
     header->start_ticks = image_start_ticks();
     header->cpu_start_ns = process->cpu_start_ns;
     header->period = timer_period();
+    header->ticks_per_second = ticks.per_second;
     header->pid = process->pid;
     header->parent_pid = process->parent_pid;
     header->rank = run.rank;

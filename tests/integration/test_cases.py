@@ -52,3 +52,22 @@ def test_calls_before_the_runtime_can_start_are_counted_as_lost(work):
 @full
 def test_soak(work):
     soak(work, rounds=25, seed=1)
+
+
+@pytest.mark.parametrize("mode", ["count", "time", "trace"])
+@pytest.mark.parametrize("level", ["-O0", "-O2", "-O3"])
+def test_callers_in_the_source(work, cc, level, mode):
+    case = cases.DIRECTORY / "inlined_jumps.cc"
+    work.compile(case, cc=cc, flags=f"{level} -finstrument-functions")
+    cases.run(work, case, env={"ARCPROF_MODE": mode})
+    cases.check_answers(case, work.report())
+
+
+@full
+@pytest.mark.parametrize("mode", ["count", "time", "trace"])
+@pytest.mark.parametrize("name", ["raw_forks", "signal_calls", "thread_churn", "tiny_stack"])
+def test_other_hooks_do_no_harm(work, name, mode):
+    case = cases.DIRECTORY / f"{name}.c"
+    work.compile(case, flags="-O2 -finstrument-functions -Wl,-z,now")
+    cases.run(work, case, env={"ARCPROF_MODE": mode})
+    cases.check_answers(case, work.report())

@@ -4,6 +4,7 @@
 #define ARCPROF_ARCH_H
 
 #include <elf.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <ucontext.h>
 
@@ -17,6 +18,33 @@ static inline void arch_prepare(void)
 /* Calls `work` on the stack that ends at `top`, which is 64-byte aligned. `work` may call libc,
  * since compilers treat every hook as an ordinary call. Context: hook, with all signals blocked. */
 void arch_call_on_stack(void (*work)(void *), void *argument, void *top);
+
+/* Adds one to a counter of the thread's own, also if a signal handler comes and does the same.
+ * Returns the value before. Context: hook. */
+static inline uint64_t arch_take_next(uint64_t *counter)
+{
+    return __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
+}
+
+/* Context: hook. */
+static inline void arch_increment(uint64_t *counter)
+{
+    arch_take_next(counter);
+}
+
+/* The architecture fixes the rate of the virtual counter. Context: hook. */
+static inline bool arch_ticks_are_steady(void)
+{
+    return true;
+}
+
+/* Context: hook. */
+static inline uint64_t arch_ticks(void)
+{
+    uint64_t count;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(count));
+    return count;
+}
 
 /* Context: signal. */
 static inline uintptr_t arch_context_pc(const ucontext_t *context)

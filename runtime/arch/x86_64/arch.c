@@ -15,6 +15,11 @@ void arch_prepare(void)
     arch_has_xsave = CPU_FEATURE_PRESENT(OSXSAVE);
 }
 
+bool arch_ticks_are_steady(void)
+{
+    return CPU_FEATURE_PRESENT(INVARIANT_TSC);
+}
+
 void mcount_missed(uintptr_t callee, uintptr_t site)
 {
     arcs_miss(callee, site, true);

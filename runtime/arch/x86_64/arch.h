@@ -4,6 +4,7 @@
 #define ARCPROF_ARCH_H
 
 #include <elf.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <ucontext.h>
 
@@ -15,6 +16,29 @@ void arch_prepare(void);
 /* Calls `work` on the stack that ends at `top`, which is 64-byte aligned, and keeps the vector
  * registers, so that `work` may call libc. Context: hook, with all signals blocked. */
 void arch_call_on_stack(void (*work)(void *), void *argument, void *top);
+
+/* For a counter of the thread's own: a signal handler cannot come inside. Context: hook. */
+static inline void arch_increment(uint64_t *counter)
+{
+    __asm__("incq %0" : "+m"(*counter) : : "cc");
+}
+
+/* The same, and returns the value before. Context: hook. */
+static inline uint64_t arch_take_next(uint64_t *counter)
+{
+    uint64_t value = 1;
+    __asm__("xaddq %0, %1" : "+r"(value), "+m"(*counter) : : "cc");
+    return value;
+}
+
+/* Whether the cycle counter runs at one rate, also while the processor sleeps. Context: hook. */
+bool arch_ticks_are_steady(void);
+
+/* Context: hook. */
+static inline uint64_t arch_ticks(void)
+{
+    return __builtin_ia32_rdtsc();
+}
 
 /* Context: signal. */
 static inline uintptr_t arch_context_pc(const ucontext_t *context)

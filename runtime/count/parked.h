@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/* The frames that left the shadow stack without an exit. Those of a coroutine are needed again when
+ * it resumes. Only the latest PARKED_LIMIT are kept. Context: signal, for all. */
+#ifndef ARCPROF_COUNT_PARKED_H
+#define ARCPROF_COUNT_PARKED_H
+
+#include "count/shadow.h"
+#include "unwind/memory.h"
+
+void parked_add(const struct shadow_frame *frame);
+
+/* Each gives the frame of a real function, the nearest at or above `depth` and then the latest,
+ * that was called from `site` or has its code in `function`; or NULL. A depth of 0 gives the
+ * latest. */
+const struct shadow_frame *parked_find_site(uintptr_t site, uintptr_t depth);
+const struct shadow_frame *parked_find_function(struct address_range function, uintptr_t depth);
+
+/* Pushes such a frame again, with those of the functions inlined in it. */
+void parked_resume(const struct shadow_frame *real);
+
+#endif

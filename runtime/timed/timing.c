@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: MIT */
+/* Time mode: how long the calls on each arc take. */
+#include "timed/timing.h"
+
+#include "thread.h"
+
+/* One table serves for three kinds of key, told apart by the third word:
+ *   (counter, 0, 0)                          to the arc's timing
+ *   (callee, calling function, its ledger)   to the same, shared by all call sites
+ *   (callee, 0, KEY_CALLEE)                  to the callee's count of running calls */
+#define KEY_CALLEE (UINT64_C(1) << 32)
+
+enum { FRACTION_BITS = 8 };
+
+/* The bucket within an octave, by the bits that follow a number's leading one. */
+static uint8_t bucket_of_fraction[1 << FRACTION_BITS];
+
+void timing_prepare(void)
+{
+    /* 256 * 2^(i / 8), rounded. */
+    static const uint16_t starts[FORMAT_BUCKETS_PER_OCTAVE] = {256, 279, 304, 332,
+                                                               362, 395, 431, 470};
+    for (size_t bucket = 0; bucket < LENGTH_OF(starts); bucket++)
+        for (size_t i = starts[bucket] - starts[0]; i < sizeof bucket_of_fraction; i++)
+            bucket_of_fraction[i] = (uint8_t)bucket;
+}
+
+/* Context: hook. */
+static unsigned bucket_of(uint64_t ns)
+{
+    const unsigned zeros = (unsigned)__builtin_clzll(ns | 1);
+    const unsigned bucket = (63 - zeros) * FORMAT_BUCKETS_PER_OCTAVE +
+                            bucket_of_fraction[ns << zeros << 1 >> (64 - FRACTION_BITS)];
+    return bucket < FORMAT_BUCKETS ? bucket : FORMAT_BUCKETS - 1;
+}
+
+void timing_record(struct timing *timing, uint64_t elapsed_ns, uint64_t self_ns)
+{
+    struct format_timing *const entry = timing->entry;
+    if (entry == NULL) /* wiped, by a fork in a signal handler */
+        return;
+    if (--timing->running == 0)
+        entry->total_ns += elapsed_ns;
+    if (--*timing->callee_running == 0)
+        entry->outermost_ns += elapsed_ns;
+    entry->self_ns += self_ns;
+    if (entry->calls == 0 || elapsed_ns < entry->min_ns)
+        entry->min_ns = elapsed_ns;
+    if (elapsed_ns > entry->max_ns)
+        entry->max_ns = elapsed_ns;
+    entry->buckets[bucket_of(elapsed_ns)]++;
+    entry->calls++;
+}
+
+/* Context: signal. */
+static bool insert(struct thread *thread, const struct table_key *key, const void *value)
+{
+    struct table *const table = arena_table_with_room(&thread->arena, thread->timed.timings);
+    if (table == NULL || value == NULL)
+        return false;
+    thread->timed.timings = table;
+    return table_insert(table, key, (uintptr_t)value);
+}
+
+/* Context: signal. */
+static void *find_or_allocate(struct thread *thread, const struct table_key *key, size_t size)
+{
+    void *value =
+        thread->timed.timings != NULL ? (void *)table_find(thread->timed.timings, key) : NULL;
+    if (value == NULL && !insert(thread, key, value = arena_allocate(&thread->arena, size)))
+        return NULL;
+    return value;
+}
+
+/* Context: signal. */
+static format_place calling_function(const struct format_arc *arc, uintptr_t site)
+{
+    uintptr_t start = 0, end = 0;
+    const bool by_site = FORMAT_ARC_KIND(arc->tag) == FORMAT_ARC_ENTER;
+    return by_site && unwind_function_bounds(site - 1, &start, &end) ? arc->caller - (site - start)
+                                                                     : arc->caller;
+}
+
+bool timing_add(const struct format_arc *arc, uintptr_t site)
+{
+    struct thread *const thread = thread_current;
+    const uint64_t callee = arc->callee + TABLE_LOWEST_KEY;
+    struct timing *const timing = find_or_allocate(
+        thread, &(struct table_key){callee, calling_function(arc, site), arc->ledger},
+        sizeof *timing);
+    if (timing == NULL)
+        return false;
+    if (timing->entry == NULL) {
+        timing->callee_running =
+            find_or_allocate(thread, &(struct table_key){callee, 0, KEY_CALLEE}, sizeof(uint64_t));
+        if (timing->callee_running == NULL ||
+            (timing->entry = log_append(&thread->timed.timing_log, FORMAT_TIMINGS,
+                                        sizeof *timing->entry, NULL)) == NULL)
+            return false;
+        timing->entry->caller = arc->caller;
+        timing->entry->callee = arc->callee;
+        timing->entry->kind = FORMAT_ARC_KIND(arc->tag);
+        STORE(timing->entry->ledger, arc->ledger);
+    }
+    const struct table_key key = timing_key(&arc->count);
+    return insert(thread, &key, timing);
+}
