@@ -1,6 +1,9 @@
 """The HTML page, mostly in a browser. The profiles are made up, so each number is known."""
 
+import base64
+import json
 import re
+import zlib
 
 import pytest
 
@@ -144,6 +147,18 @@ def test_source_far_from_the_profile_is_left_out(work):
     text = write_page(work, recording.save(work.path)).read_text()
     assert "near by" in text
     assert "far away" not in text
+
+
+def test_large_data_is_compressed(work, program):
+    recording = Recording()
+    at = recording.module(program)
+    for tid in range(2, 15_000):
+        recording.sample([at["main"]], 1, ledger=recording.ledger("worker", tid))
+    record(program).save(work / "old")
+    text = write_page(work, "--diff=old", "--estimate", recording.save(work / "new")).read_text()
+    data = json.loads(zlib.decompress(base64.b64decode(re.search(r'"deflate">([^<]*)', text)[1])))
+    assert sum(data["samples"]["amount"]) == 14_998
+    assert data["base"] == {"name": "old", "amount": 2}
 
 
 @pytest.mark.full
