@@ -82,7 +82,16 @@ def tables(text):
         *("", "-p", "-q", "-B", "-P", "-Q", "-p -q", "-T", "-Tp", "-D", "-a", "-L", "-w 120"),
         *("-w 1", "-O auto", "-O magic", "--no-demangle", "--demangle=gnu-v3", "-d0", "-m 5", "-x"),
         *("-pleaf", "-pleaf -pred", "-Pleaf", "-pcycles.c", "-pcycles.c:red", "-p:red"),
-        *("-pcycles.c:9", "-p9", "-Pleaf -pleaf", "-Pleaf -q", "-qcountdown", "-Qleaf", "-Qhelper"),
+        *(
+            "-pcycles.c:9",
+            "-punused",
+            "-p9",
+            "-Pleaf -pleaf",
+            "-Pleaf -q",
+            "-qcountdown",
+            "-Qleaf",
+            "-Qhelper",
+        ),
         *("-k helper/leaf", "-k /leaf", "-k ping/", "-k blue/red", "-Qhelper/leaf"),
         *("-e helper", "-e countdown -e leaf", "-f countdown", "-q -E helper", "-q -N helper"),
         *(

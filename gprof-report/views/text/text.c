@@ -22,7 +22,8 @@ static uint32_t text_detail(const struct settings *settings)
         detail |= DETAIL_ADDRESSES;
     if (options->sections & SECTION_SUM)
         detail |= view_gmon.detail(settings);
-    if (options->sections & SECTIONS_OF_ORDER)
+    /* A symspec may name a function that never ran. */
+    if ((options->sections & SECTIONS_OF_ORDER) || options->selectors.count != 0)
         detail |= DETAIL_UNUSED;
     return detail;
 }
