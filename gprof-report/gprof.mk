@@ -51,3 +51,6 @@ report_sources += \
 	gprof-report/views/text/sections.h \
 	gprof-report/views/text/text.c \
 	gprof-report/views/text/waits.c
+
+check_PROGRAMS += tests/unit/test_text
+tests_unit_test_text_SOURCES = tests/unit/test_text.c

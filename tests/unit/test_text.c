@@ -5,11 +5,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <cmocka.h>
-
 #include "model/estimate.h"
 #include "support/memory.h"
 #include "views/text/columns.h"
+
+/* Last, as its macro fail() would break the declaration of ours. */
+#include <cmocka.h>
 
 static void assert_as_printf(int decimals, double value)
 {
