@@ -48,7 +48,7 @@ void read_nm_symbols(struct symbol_table *table, const char *text, uint64_t end)
 {
     char *copy = string_copy(text + text_mark_length(text));
     for (char *rest = copy; rest != NULL;)
-        read_line(table, strsep(&rest, "\n"));
+        read_line(table, strsep(&rest, "\r\n"));
     free(copy);
     symbol_table_order(table);
     for (uint32_t i = table->symbols.count; i-- > 0;) {
