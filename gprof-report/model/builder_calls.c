@@ -39,20 +39,31 @@ uint32_t builder_entered_function(struct builder *builder, struct code_address a
     return builder->places.items[unknown].function;
 }
 
-/* The call of `callee` in `caller` that returns to within the rounding above `from`; or 0. */
-static uint64_t find_return_address(struct builder *builder, struct code caller, uint64_t from,
-                                    struct code callee)
+/* How well a call explains an arc. One that names another function may have led on by a jump. */
+enum fit { FIT_NONE, FIT_OTHER_CALLEE, FIT_INDIRECT, FIT_EXACT };
+
+struct candidate {
+    enum fit fit;
+    uint64_t return_address;
+};
+
+/* Looks for a better call in `caller` that returns to within the rounding above `from`. */
+static void improve(struct builder *builder, struct candidate *best, struct code caller,
+                    uint64_t from, struct code callee)
 {
     struct binary *binary = binary_of(builder, caller.image);
-    if (caller.symbol == NONE)
-        return 0;
-    for (uint64_t address = from; address - from < GMON_ROUNDING; address++) {
+    for (uint64_t address = from; caller.symbol != NONE && address - from < GMON_ROUNDING;
+         address++) {
         const uint32_t call = binary_call_before(binary, caller.symbol, address);
-        if (call != NONE &&
-            binary->table.branches.items[call].target == symbol_of(builder, callee)->address)
-            return address;
+        const struct branch *branch = call != NONE ? &binary->table.branches.items[call] : NULL;
+        if (branch == NULL || is_hook_call(binary, branch))
+            continue;
+        const enum fit fit = branch->target == symbol_of(builder, callee)->address ? FIT_EXACT
+                             : branch->target == 0                                 ? FIT_INDIRECT
+                                                   : FIT_OTHER_CALLEE;
+        if (fit > best->fit)
+            *best = (struct candidate){fit, address};
     }
-    return 0;
 }
 
 /* Rounding can move a return address into the function before, or the padding. Only then, or to
@@ -70,11 +81,11 @@ static uint32_t gmon_caller(struct builder *builder, struct code_address from, s
 
     const struct code last = {from.image,
                               symbol_table_find(table, from.address + GMON_ROUNDING - 2)};
-    uint64_t exact = find_return_address(builder, first, from.address, callee);
-    if (exact == 0)
-        exact = find_return_address(builder, last, from.address, callee);
-    if (exact != 0)
-        return place_before(builder, (struct code_address){from.image, exact});
+    struct candidate best = {0};
+    improve(builder, &best, first, from.address, callee);
+    improve(builder, &best, last, from.address, callee);
+    if (best.fit != FIT_NONE)
+        return place_before(builder, (struct code_address){from.image, best.return_address});
     if (symbol_table_find(table, from.address) == NONE && last.symbol != NONE)
         return place_in(builder, last, symbol_of(builder, last)->address);
     return place_at(builder, from);

@@ -137,13 +137,9 @@ uint32_t function_named(struct builder *builder, struct code user, const char *n
 static bool calls_hook(struct binary *binary, uint32_t index)
 {
     const struct symbol symbol = binary_scan(binary, index);
-    for (uint32_t i = 0; i < symbol.branch_count; i++) {
-        const struct branch *branch = &binary->table.branches.items[symbol.first_branch + i];
-        const uint32_t target = symbol_table_find(&binary->table, branch->target);
-        if (is_hook(branch->import) ||
-            (target != NONE && is_hook(binary_symbol(binary, target)->name)))
+    for (uint32_t i = 0; i < symbol.branch_count; i++)
+        if (is_hook_call(binary, &binary->table.branches.items[symbol.first_branch + i]))
             return true;
-    }
     return false;
 }
 

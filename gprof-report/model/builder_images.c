@@ -12,7 +12,7 @@ enum {
     /* A sum over a test suite has a directory for each test, which need not all get copies. */
     DATA_DIRECTORIES_MAX = 4,
     /* Up to this size the user's own modules are kept whole, for runs not yet reported on. */
-    WHOLE_TABLE_MAX = 50000,
+    WHOLE_TABLE_MAX = 20000,
 };
 
 static bool mentions(const struct binary *binary, const char *name)

@@ -9,7 +9,7 @@
 
 enum place_kind { PLACE_EXACT, PLACE_RETURN, PLACE_SYNTHETIC };
 
-bool is_hook(const char *name)
+static bool is_hook(const char *name)
 {
     static const char *const hooks[] = {"mcount", "_mcount", "__fentry__",
                                         "__cyg_profile_func_enter", "__cyg_profile_func_exit"};
@@ -17,6 +17,13 @@ bool is_hook(const char *name)
         if (strcmp(name, hooks[i]) == 0)
             return true;
     return false;
+}
+
+bool is_hook_call(const struct binary *binary, const struct branch *branch)
+{
+    const uint32_t target = symbol_table_find(&binary->table, branch->target);
+    return is_hook(branch->import) ||
+           (target != NONE && is_hook(binary_symbol(binary, target)->name));
 }
 
 static void add_location(struct builder *builder, const struct location *location)

@@ -118,7 +118,7 @@ uint32_t place_in(struct builder *builder, struct code code, uint64_t address);
 uint32_t place_at(struct builder *builder, struct code_address at);
 uint32_t place_before(struct builder *builder, struct code_address return_address);
 uint32_t place_synthetic(struct builder *builder, const char *name);
-bool is_hook(const char *name); /* mcount and its kin; `name` may be NULL */
+bool is_hook_call(const struct binary *binary, const struct branch *branch); /* mcount or its kin */
 /* The location of a function as a whole. */
 uint32_t function_location(struct builder *builder, uint32_t function);
 /* The innermost of a place's first `depth` locations. */

@@ -150,4 +150,4 @@ def test_damaged_modules_do_not_crash(work):
             damaged[generator.randrange(len(data) * 3 // 4, len(data))] = generator.randrange(256)
         path.write_bytes(damaged)
     recording.save(work / "arcprof.data")
-    assert work.report("-z", "-c").data["seconds"] == 20
+    assert work.report("-z", "-c", "--inlines").data["seconds"] == 20

@@ -209,6 +209,23 @@ def test_call_at_the_very_end_of_its_function(work):
         assert work.report(program).arc("last", "die") == 1
 
 
+def test_callers_that_glibc_rounded_into_a_neighbour(work):
+    """Unaligned functions, each with an indirect call as near its start as can be."""
+    names = [f"f{index}" for index in range(16)]
+    functions = "".join(
+        f'void {name}(void (*p)(void)) {{ p(); __asm__(".skip {index + 17}, 0x90"); }}\n'
+        for index, name in enumerate(names)
+    )
+    calls = "".join(f"{name}(leaf); " for name in names)
+    work.write(
+        "main.c", f'void leaf(void) {{ __asm__(""); }}\n{functions}int main(void) {{ {calls}}}'
+    )
+    program = work.compile("main.c", flags="-O1 -fno-inline -pg", link=False)
+    work.run(program)
+    report = work.report(program)
+    assert [report.arc(name, "leaf") for name in names] == [1] * 16
+
+
 def test_openmp_bodies_are_under_their_function(work):
     program = work.compile("names/parallel.c", flags="-O2 -pg -fopenmp")
     work.run(program, env={"OMP_WAIT_POLICY": "passive"})

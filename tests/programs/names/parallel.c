@@ -3,7 +3,7 @@ static volatile long sink;
 
 __attribute__((noinline)) void work(void)
 {
-    for (long i = 0; i < 20000000; i++)
+    for (long i = 0; i < 60000000; i++)
         sink = i;
 }
 
