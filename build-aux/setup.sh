@@ -85,7 +85,7 @@ build_in() {
 
 # Builds everything and installs it under $prefix.
 build_and_install() {
-    say "Building, and installing under $prefix"
+    say "Building, and installing under $prefix (about a minute, the first time)"
     build_in main --prefix="$prefix" ${WERROR:+--enable-werror}
     quietly make -C "$build_root/main" install
 }

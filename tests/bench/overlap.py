@@ -15,6 +15,7 @@ from bench.driver import Bench, workloads
 from harness import need
 
 LIBRARIES = "shared libraries"
+PERF_RECORD = ["perf", "record", "-q", "-N", "-operf.data", "-ecpu-clock:u", "-F5000"]
 RUNS = 10  # of four times the usual length: about 3,000 of our samples
 
 Shares = dict[str, float]
@@ -34,10 +35,11 @@ def shares(bench: Bench, weights: Iterable[tuple[str, float]]) -> Shares:
 def by_perf(bench: Bench, program: Path, size: int) -> Shares:
     weights: Counter[str] = Counter()
     for _ in range(max(1, bench.scaled(RUNS) // 4)):
-        record = ["perf", "record", "-q", "-N", "-e", "cpu-clock:u", "-F", 5000, program, size]
-        if bench.run(*record, status=None).returncode:
+        if bench.run(*PERF_RECORD, program, size, status=None).returncode:
             pytest.skip("perf record is not allowed here")
-        samples = bench.run("perf", "script", "--no-demangle", "-F", "ip,sym,dso").stdout
+        samples = bench.run(
+            "perf", "script", "-iperf.data", "--no-demangle", "-F", "ip,sym,dso"
+        ).stdout
         for name, module in re.findall(r"^ *\w+ (.*) \((.*)\)$", samples, re.M):
             weights[name if module == str(program) else LIBRARIES] += 1
     return shares(bench, weights.items())

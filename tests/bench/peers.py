@@ -6,7 +6,7 @@ figure; ours is left in. The two slowest peers get a shorter run."""
 import sysconfig
 from dataclasses import dataclass, field
 
-from bench.driver import Bench, Command, workloads
+from bench.driver import Bench, Cell, Command, workloads
 
 GPERFTOOLS = f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/libprofiler.so.0"
 
@@ -31,7 +31,7 @@ PEERS = [
         "plain",
         env={"LD_PRELOAD": GPERFTOOLS, "CPUPROFILE": "gperftools.out"},
     ),
-    Peer("perf record -g (no counts)", "perf", "plain", "perf record -q -N -B -g"),
+    Peer("perf record -g (no counts)", "perf", "plain", "perf record -q -N -B -g -o perf.data"),
 ]
 
 
@@ -44,24 +44,25 @@ def works(bench: Bench, peer: Peer) -> bool:
     return True
 
 
-def measure(bench: Bench, builds: workloads.Builds, size: int, peers: list[Peer]) -> list[float]:
+def measure(bench: Bench, builds: workloads.Builds, size: int, peers: list[Peer]) -> list[Cell]:
     commands = {("arcprof", size): Command([builds.ours, size])}
     sizes = {peer.name: max(1, size // peer.shorter_by) for peer in peers}
     for each in {0, size, *sizes.values()}:
-        commands["plain", each] = Command([builds.plain, each])
+        commands["plain", each] = Command([builds.plain, each], times=1 if each == size else 10)
     for peer in peers:
         for each in (0, sizes[peer.name]):
             words = [*peer.wrapper.split(), getattr(builds, peer.build), each]
             commands[peer.name, each] = Command(words, peer.env)
     costs = bench.interleave(commands, min(bench.rounds, 3), bench.remove_profiles)
+    seconds = {key: cost.seconds / commands[key].times for key, cost in costs.items()}
 
-    def working_seconds(name: str, each: int) -> float:
-        return max(costs[name, each].seconds - costs[name, 0].seconds, 1e-6)
+    def slowdown(name: str, each: int) -> float | None:
+        """None if noise has drowned the work."""
+        theirs, plain = (seconds[who, each] - seconds[who, 0] for who in (name, "plain"))
+        return theirs / plain if min(theirs, plain) > 0 else None
 
-    return [
-        costs["arcprof", size].seconds / costs["plain", size].seconds,
-        *(working_seconds(name, n) / working_seconds("plain", n) for name, n in sizes.items()),
-    ]
+    ours = seconds["arcprof", size] / seconds["plain", size]
+    return [ours, *(slowdown(name, each) for name, each in sizes.items())]
 
 
 def run(bench: Bench) -> None:
