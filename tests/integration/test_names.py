@@ -95,6 +95,21 @@ def test_clone_of_a_static_is_not_given_to_a_global_namesake(work):
     assert sorted(row["calls"] for row in work.report().functions("helper")) == [3, 5]
 
 
+@pytest.mark.parametrize("linker", ["bfd", "gold"])
+def test_clones_of_one_inline_function_in_two_files_are_one(work, linker):
+    source = (
+        "extern volatile int sink;\n"
+        "inline __attribute__((noinline)) void shared(int step, int) { sink += step; }\n"
+        'extern "C" void %s(int count) { while (count--) shared(3, count); sink++; }'
+    )
+    work.write("a.cc", source % "first")
+    work.write("b.cc", source % "second")
+    work.write("main.cc", f'volatile int sink;\nextern "C" {CALLS_BOTH}')
+    work.run(work.compile("main.cc", "a.cc", "b.cc", flags=f"-O3 -pg -fuse-ld={linker}"))
+    assert work.run("nm", "main").stdout.count("_Z6sharedii.") == 2
+    assert work.report().function("shared(int, int)")["calls"] == 8
+
+
 def test_code_outside_every_symbol_is_not_its_neighbours(work):
     program = work.compile("names/split.c", flags="-O0", link=False)
     table = symbols(work, program)
