@@ -7,9 +7,7 @@
 #include "model/gmon_layout.h"
 #include "read/gmon_records.h"
 
-/* A histogram that starts where the program does also ends with its code. Writers round that end
- * up: glibc by a few bytes, others by up to a page. */
-enum { GLIBC_ROUNDING = 16, SMALLEST_PAGE = 256, LARGEST_PAGE = 65536 };
+enum { GLIBC_ROUNDING = 16, SMALLEST_PAGE = 256 };
 
 struct reader {
     const struct gmon_input *input;
@@ -144,18 +142,33 @@ static void add_records(const struct reader *reader)
     }
 }
 
+static bool samples_fit(const struct reader *reader, const struct gmon_histogram *histogram,
+                        uint64_t low, uint64_t high)
+{
+    const struct histogram_shape shape = histogram->shape;
+    for (uint32_t i = 0; i < shape.bin_count; i++) {
+        if (gmon_bin(&reader->records, histogram, i) != 0 &&
+            (gmon_bin_start(shape, i) * gmon_grain(shape) >= high ||
+             gmon_bin_start(shape, i + 1) * gmon_grain(shape) < low))
+            return false;
+    }
+    return true;
+}
+
+/* glibc's one histogram covers the whole program, and with gold its constants too. One that ends
+ * on a round address was cut there on purpose. */
 static bool histograms_fit(const struct reader *reader)
 {
     uint64_t low;
     uint64_t high;
     builder_text_range(reader->builder, reader->image, &low, &high);
     VECTOR_EACH (histogram, reader->records.histograms) {
-        if (histogram->shape.high > high + LARGEST_PAGE || histogram->shape.high <= low)
-            return false;
-        const uint64_t miss = histogram->shape.high > high ? histogram->shape.high - high
-                                                           : high - histogram->shape.high;
-        if (reader->records.histograms.count == 1 && histogram->shape.low == low &&
-            histogram->shape.high % SMALLEST_PAGE != 0 && miss > GLIBC_ROUNDING)
+        const struct histogram_shape shape = histogram->shape;
+        const bool too_short = reader->records.histograms.count == 1 && shape.low == low &&
+                               shape.high % SMALLEST_PAGE != 0 &&
+                               shape.high + GLIBC_ROUNDING < high;
+        if (too_short || shape.low >= high || shape.high <= low ||
+            !samples_fit(reader, histogram, low, high))
             return false;
     }
     return true;

@@ -154,6 +154,17 @@ static void keep_inside_functions(const struct profile *profile, hot_spots *spot
     }
 }
 
+/* One bin, somewhere in the module's code. */
+static struct histogram_shape empty_shape(const struct writer *writer)
+{
+    uint64_t low = 0;
+    VECTOR_EACH (function, writer->profile->functions) {
+        if (function->module == writer->module_index)
+            low = function->address / GRAIN * GRAIN;
+    }
+    return (struct histogram_shape){low, low + GRAIN, 1};
+}
+
 static void write_histograms(struct writer *writer, hot_spots *spots)
 {
     struct histogram_shape shape;
@@ -162,7 +173,7 @@ static void write_histograms(struct writer *writer, hot_spots *spots)
         return;
     }
     if (spots->count == 0) /* GNU gprof needs one */
-        write_histogram(writer, (struct histogram_shape){0, GRAIN, 1}, NULL, 0);
+        write_histogram(writer, empty_shape(writer), NULL, 0);
     keep_inside_functions(writer->profile, spots);
     for (uint32_t first = 0, end; first < spots->count; first = end) {
         for (end = first + 1;

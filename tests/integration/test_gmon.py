@@ -144,6 +144,14 @@ def test_counts_past_their_fields_survive_a_sum(work, program, at):
         assert (leaf.calls, leaf.self) == (6 * (2**32 - 1), 80 * 655.35)
 
 
+def test_a_sum_with_no_samples_reads_back(work):
+    program = work.compile("cycles.c", flags="-pg -no-pie", link=False)
+    ranges = function_ranges(program)
+    work.write("gmon.out", Gmon(arcs=[(ranges["main"][20], ranges["leaf"][20], 2)]).tagged())
+    work.gprof_report("-s", program)
+    assert read(work, program, (work / "gmon.sum").read_bytes()).calls("leaf") == 2
+
+
 def numbers(report):
     functions = {
         it["name"]: (it["calls"], it["self"], it["total"]) for it in report.data["functions"]
@@ -233,7 +241,8 @@ def test_a_bad_file_adds_nothing_to_a_sum(work, program, gmon):
 def test_addresses_that_do_not_fit_the_executable(work, program, gmon, at):
     for misfit in [
         Gmon([Histogram.covering(0x400000, 0x401000)]),
-        Gmon([Histogram(0, 0x1804, [0] * 0x602)]),
+        Gmon([Histogram(0, 0x1104, [0] * 0x442)]),
+        Gmon([Histogram.covering(0, 0x2000).hit(0x1F00, 1)]),
         Gmon(gmon.histograms, [(at["main"], 0x900000, 1)]),
         Gmon(gmon.histograms, [*gmon.arcs, (at["main"], at["leaf"] + 8, 1)]),
     ]:
@@ -254,7 +263,7 @@ def assert_counts_of_cycles(work, program, *runner):
     assert (report.arc("blue", "leaf"), report.arc("countdown", "countdown")) == (9, 4)
 
 
-@pytest.mark.parametrize("flags", ["-pie", "-no-pie", "-static"])
+@pytest.mark.parametrize("flags", ["-pie", "-no-pie", "-static", "-fuse-ld=gold"])
 def test_glibc_on_this_machine(work, cc, flags):
     program = work.compile("cycles.c", flags=f"-O0 -pg {flags}", cc=cc, link=False)
     assert_counts_of_cycles(work, program)
