@@ -43,6 +43,7 @@ include gprof-report/gprof.mk
 include gprof-report/exports.mk
 include gprof-report/views/html/local.mk
 include gprof-report/compare.mk
+include gprof-report/timed.mk
 
 # Everything but main.c, so that unit tests and fuzzers can link it.
 noinst_LIBRARIES += gprof-report/libreport.a

@@ -24,24 +24,32 @@ struct format_timing {
     uint64_t buckets[FORMAT_BUCKETS];
 };
 
-enum { FORMAT_EVENT_ENTRY = 1 };
+enum { FORMAT_EVENT_ENTRY = 1, FORMAT_LAPS = 1 << 12, FORMAT_OPEN_CALLS = 256 };
+
+/* `depth` is the number of calls around this one. `lap` is the event's number divided by the ring's
+ * capacity: it tells which events belong together in a ring that was copied while it turned. */
+#define FORMAT_EVENT_TAG(lap, depth, entry) ((uint32_t)(lap) << 20 | (depth) << 1 | (entry))
+#define FORMAT_EVENT_LAP(tag) ((tag) >> 20)
+#define FORMAT_EVENT_DEPTH(tag) (((tag)&0xfffffU) >> 1)
 
 struct format_event {
     uint64_t time_ns;   /* CLOCK_REALTIME */
     format_place place; /* the function's address, as the callee of a FORMAT_ARC_ENTER */
-    uint32_t depth;     /* twice the number of calls around this one, plus FORMAT_EVENT_ENTRY */
-    uint32_t ledger;    /* published; zero while the event is being overwritten */
+    uint32_t tag;
+    uint32_t ledger; /* published; zero while the event is being overwritten */
 };
 
 /* FORMAT_TRACE is one ring. Threads that run one after another may share it. */
 struct format_trace {
     uint64_t written;  /* event number n is at n % capacity */
     uint64_t capacity; /* a power of two */
+    /* By depth, the entries of the calls that are running, which the ring may have lost. */
+    struct format_event open[FORMAT_OPEN_CALLS];
     struct format_event events[];
 };
 
 _Static_assert(sizeof(struct format_timing) == 2632, "the layout is a promise");
 _Static_assert(sizeof(struct format_event) == 24, "the layout is a promise");
-_Static_assert(sizeof(struct format_trace) == 16, "the layout is a promise");
+_Static_assert(sizeof(struct format_trace) == 6160, "the layout is a promise");
 
 #endif

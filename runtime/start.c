@@ -166,7 +166,8 @@ static void mark(void *pointer)
 {
     const int *const state_and_status = pointer;
     ledger_refresh_name(thread_current);
-    if (state_and_status[0] == FORMAT_STATE_EXIT)
+    /* A trace is to show which calls were open. */
+    if (state_and_status[0] == FORMAT_STATE_EXIT && settings.mode == FORMAT_MODE_TIME)
         shadow_finish();
     STORE(process->finished, state_and_status[0] == FORMAT_STATE_EXIT);
     /* A pending signal of a perf event would outlive exec, and end the new image. */

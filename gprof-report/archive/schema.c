@@ -94,7 +94,8 @@ static const struct column processes[] = {
 #undef ROW
 
 #define ROW struct thread
-static const struct column threads[] = {STRING(name), INDEX(process), NUMBER(tid), {0}};
+static const struct column threads[] = {
+    STRING(name), INDEX(process), NUMBER(tid), NUMBER(trace_from_ns), {0}};
 #undef ROW
 
 #define ROW struct owner

@@ -74,7 +74,7 @@ struct option_group {
 };
 
 extern const struct option_group options_core, options_gprof, options_names, options_views,
-    options_filters, options_html, options_compare;
+    options_filters, options_html, options_timed, options_compare;
 extern const struct option_group *const option_groups[]; /* ends with NULL */
 
 bool option_value_is_optional(const struct option_spec *spec); /* given that it takes one */

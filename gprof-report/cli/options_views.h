@@ -13,6 +13,7 @@ struct view_options {
     uint32_t depth; /* levels to keep in a tree; 0 for all */
     enum measure by;
     bool invert;
+    bool call_sequence;
     bool has_threshold; /* each view has a default of its own */
     double threshold;   /* a share, from 0 to 1 */
 };

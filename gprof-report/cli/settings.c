@@ -14,8 +14,9 @@
 
 /* Core comes last, so that another group may choose the view first. */
 const struct option_group *const option_groups[] = {
-    &options_gprof, &options_names,   &options_views, &options_filters,
-    &options_html,  &options_compare, &options_core,  NULL};
+    &options_gprof,   &options_names, &options_views,
+    &options_filters, &options_html,  &options_timed,
+    &options_compare, &options_core,  NULL};
 
 /* A start of just one of these means that one, whatever other options begin the same way. */
 static const char *const gnu_names[] = {"all-lines",

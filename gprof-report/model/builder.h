@@ -60,6 +60,9 @@ void builder_add_sample(struct builder *builder, const struct sample *sample);
 /* Takes the owner, count and order from `call`. A caller of {NONE, 0} is unknown. */
 void builder_add_call(struct builder *builder, struct code_address caller,
                       struct code_address callee, enum call_kind kind, const struct call *call);
+/* The same for time mode; sets the timing's caller and callee. */
+void builder_add_timing(struct builder *builder, struct code_address caller,
+                        struct code_address callee, enum call_kind kind, struct timing *timing);
 
 uint32_t builder_location(struct builder *builder, struct code_address at);
 /* The function whose address -finstrument-functions passed to a hook, perhaps a PLT entry. */

@@ -142,8 +142,10 @@ static void count_call(struct builder *builder, struct image *image, enum call_k
         profile_add_call(image->held_calls, call);
         return;
     }
-    if (kind == CALL_ENTER || kind == CALL_INLINED)
+    if (kind == CALL_ENTER || kind == CALL_INLINED) {
         *map_entry(&image->entered, call->callee, 0) = 1;
+        builder->profile->functions.items[call->callee].flags |= FUNCTION_ENTERED;
+    }
     profile_add_call(builder->profile, call);
 }
 
@@ -171,6 +173,30 @@ void builder_add_call(struct builder *builder, struct code_address caller,
         counted.site = function_location(builder, builder_entered_function(builder, caller));
     }
     count_call(builder, image_of(builder, code.image), kind, &counted);
+}
+
+static uint32_t timed_caller(struct builder *builder, struct code_address caller,
+                             struct code_address callee, enum call_kind kind)
+{
+    if (caller.image == NONE || callee.image == NONE)
+        return NONE;
+    if (kind == CALL_INLINED)
+        return builder_entered_function(builder, caller);
+    bool jumped;
+    const struct code code = entered_code(builder, callee);
+    const uint32_t place = find_caller(builder, caller, code, kind, &jumped);
+    if (place == NONE)
+        return NONE;
+    const uint32_t owner = parallel_owner(builder, &builder->places.items[place], code);
+    return owner != NONE ? owner : builder->places.items[place].function;
+}
+
+void builder_add_timing(struct builder *builder, struct code_address caller,
+                        struct code_address callee, enum call_kind kind, struct timing *timing)
+{
+    timing->callee = builder_entered_function(builder, callee);
+    timing->caller = timed_caller(builder, caller, callee, kind);
+    profile_add_timing(builder->profile, timing);
 }
 
 /* A function built with both flags counts once, by the hook that also sees its inlined copies. */

@@ -114,7 +114,7 @@ uint32_t profile_function(struct profile *profile, const struct function *functi
     uint32_t *index = map_entry(&profile->index->functions, (uintptr_t)copy.symbol, scope);
     if (*index == NONE)
         *index = VECTOR_PUSH(profile->functions, copy);
-    profile->functions.items[*index].flags |= copy.flags & FUNCTION_COUNTED;
+    profile->functions.items[*index].flags |= copy.flags & (FUNCTION_COUNTED | FUNCTION_ENTERED);
     return *index;
 }
 
@@ -215,17 +215,12 @@ void profile_add_call(struct profile *profile, const struct call *call)
     }
 }
 
-void profile_add_timing(struct profile *profile, const struct timing *timing)
+void timing_add(struct timing *sum, const struct timing *timing)
 {
-    if (timing->calls == 0)
-        return;
-    uint32_t *index =
-        map_entry(&profile->index->timings, PAIR(timing->caller, timing->callee), timing->owner);
-    if (*index == NONE) {
-        *index = VECTOR_PUSH(profile->timings, *timing);
+    if (sum->calls == 0) {
+        *sum = *timing;
         return;
     }
-    struct timing *sum = &profile->timings.items[*index];
     sum->calls = count_sum(sum->calls, timing->calls);
     sum->total += timing->total;
     sum->outermost += timing->outermost;
@@ -234,6 +229,18 @@ void profile_add_timing(struct profile *profile, const struct timing *timing)
     sum->max = fmax(sum->max, timing->max);
     for (size_t i = 0; i < TIMING_BUCKETS; i++)
         sum->buckets[i] = count_sum(sum->buckets[i], timing->buckets[i]);
+}
+
+void profile_add_timing(struct profile *profile, const struct timing *timing)
+{
+    if (timing->calls == 0)
+        return;
+    uint32_t *index =
+        map_entry(&profile->index->timings, PAIR(timing->caller, timing->callee), timing->owner);
+    if (*index == NONE)
+        *index = VECTOR_PUSH(profile->timings, *timing);
+    else
+        timing_add(&profile->timings.items[*index], timing);
 }
 
 void profile_add_note(struct profile *profile, const char *format, ...)

@@ -57,7 +57,8 @@ enum function_flag {
     FUNCTION_INLINE_ROW = 1 << 4,   /* seen only as an inlined body */
     FUNCTION_ALSO_INLINED = 1 << 5, /* has inlined copies, whose calls -pg cannot count */
     FUNCTION_FOCUSED = 1 << 6,      /* named by --focus */
-    FUNCTION_PART = 1 << 7, /* synthetic: the root of a thread, process or phase shown apart */
+    FUNCTION_PART = 1 << 7,    /* synthetic: the root of a thread, process or phase shown apart */
+    FUNCTION_ENTERED = 1 << 8, /* -finstrument-functions counted it */
 };
 
 /* Identified by module, unit and symbol. */
@@ -113,7 +114,11 @@ struct thread {
     const char *name;
     uint32_t process;
     int32_t tid;
+    /* Where its trace begins, if earlier events are lost; else 0. An entry before this time stands
+     * for a call that was running by then. */
+    uint64_t trace_from_ns;
 };
+#define TRACE_ALL_LOST UINT64_MAX
 
 /* Whose work a sample or a call was. */
 struct owner {
@@ -250,6 +255,8 @@ uint32_t profile_owner(struct profile *profile, const struct owner *owner);
 uint32_t profile_synthetic_root(struct profile *profile, const char *name); /* a node */
 
 uint64_t count_sum(uint64_t left, uint64_t right); /* stops at the largest count */
+/* A sum with no calls is empty, whatever else it holds. */
+void timing_add(struct timing *sum, const struct timing *timing);
 
 /* Each adds to the item with the same key. */
 void profile_add_sample(struct profile *profile, const struct sample *sample);

@@ -6,19 +6,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "read/import_state.h"
 #include "support/memory.h"
-
-#define NS_PER_SECOND 1e9
-
-struct import {
-    const struct recording *recording;
-    struct builder *builder;
-    struct profile *profile;
-    uint32_t process; /* for owners: NONE without DETAIL_PROCESSES */
-    /* Parallel to the recording's modules, ledgers (twice) and frames; NONE until needed. */
-    uint32_t *images, *owners, *threads, *stacks;
-    VECTOR(uint32_t) pending_frames;
-};
 
 static uint32_t *new_indexes(uint32_t count)
 {
@@ -84,7 +73,7 @@ static uint32_t thread_of(struct import *import, uint32_t ledger)
         char name[sizeof entry->name + 1] = {0};
         memcpy(name, entry->name, sizeof entry->name);
         const struct thread thread = {string_pool_add(&import->profile->strings, name),
-                                      import->process, entry->tid};
+                                      import->process, entry->tid, 0};
         import->threads[first] = VECTOR_PUSH(import->profile->threads, thread);
     }
     return import->threads[first];
@@ -95,7 +84,7 @@ static uint32_t whole_process(const struct import *import)
     return profile_owner(import->profile, &(struct owner){import->process, NONE, NULL});
 }
 
-static uint32_t owner_of(struct import *import, uint32_t ledger_id)
+uint32_t import_owner(struct import *import, uint32_t ledger_id)
 {
     const struct recording *recording = import->recording;
     const uint32_t ledger = recording_find(recording, FORMAT_LEDGERS, ledger_id);
@@ -114,7 +103,7 @@ static uint32_t owner_of(struct import *import, uint32_t ledger_id)
     return import->owners[ledger];
 }
 
-static struct code_address address_of(const struct import *import, format_place place)
+struct code_address import_address(const struct import *import, format_place place)
 {
     if (FORMAT_PLACE_MODULE(place) == 0)
         return (struct code_address){NONE, place == FORMAT_PLACE_PROFILER ? 0 : place};
@@ -135,7 +124,7 @@ static uint32_t extend_stack(const struct import *import, uint32_t stack,
         kind = FRAME_SIGNAL;
     else if (frame->flags & FORMAT_FRAME_INTERRUPTED)
         kind = FRAME_INTERRUPTED;
-    return builder_frame(import->builder, stack, address_of(import, frame->place), kind);
+    return builder_frame(import->builder, stack, import_address(import, frame->place), kind);
 }
 
 /* The builder's id for the stack that ends in a frame. Climbs to a known one, then comes down. */
@@ -166,7 +155,7 @@ static uint32_t leaf_of(struct import *import, const struct format_sample *sampl
     if (sample->place == FORMAT_PLACE_PROFILER)
         return builder_synthetic_frame(import->builder, NAME_PROFILER);
     const uint32_t stack = stack_of(import, sample->parent);
-    return builder_frame(import->builder, stack, address_of(import, sample->place),
+    return builder_frame(import->builder, stack, import_address(import, sample->place),
                          FRAME_INTERRUPTED);
 }
 
@@ -206,7 +195,7 @@ static void add_samples(struct import *import, double factor)
     VECTOR_EACH (recorded, import->recording->samples) {
         const struct format_sample *entry = &recorded->entry;
         /* A thread or a phase that was idle in a window still exists, for a filter to name. */
-        struct sample sample = {.owner = owner_of(import, entry->ledger),
+        struct sample sample = {.owner = import_owner(import, entry->ledger),
                                 .amount = rint((double)entry->weight * factor) / per_unit,
                                 .signals = entry->signals};
         if (entry->weight == 0 && entry->signals == 0)
@@ -223,14 +212,15 @@ static void add_calls(struct import *import)
                                            [FORMAT_ARC_ENTER] = CALL_ENTER,
                                            [FORMAT_ARC_INLINED] = CALL_INLINED};
     VECTOR_EACH (arc, import->recording->arcs) {
-        const struct call call = {.owner = owner_of(import, arc->ledger),
+        const struct call call = {.owner = import_owner(import, arc->ledger),
                                   .count = arc->count,
                                   .process_start_ns = import->recording->header.start_ns,
                                   .order = FORMAT_ARC_ORDER(arc->tag)};
         if (arc->count == 0)
             continue;
-        builder_add_call(import->builder, address_of(import, arc->caller),
-                         address_of(import, arc->callee), kinds[FORMAT_ARC_KIND(arc->tag)], &call);
+        builder_add_call(import->builder, import_address(import, arc->caller),
+                         import_address(import, arc->callee), kinds[FORMAT_ARC_KIND(arc->tag)],
+                         &call);
     }
 }
 
@@ -262,6 +252,8 @@ void import_recording(const struct recording *recording, const struct image_cont
     add_process(&import, context);
     add_calls(&import);
     add_samples(&import, account_for_cpu_time(&import, context->cpu_before_ns));
+    import_timings(&import);
+    import_traces(&import);
     free(import.images);
     free(import.owners);
     free(import.threads);

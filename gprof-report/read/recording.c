@@ -6,25 +6,10 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "support/cursor.h"
+#include "read/recording_parser.h"
 #include "support/memory.h"
 
-/* Chunks come in any order, so what is referred to is read in a pass before what refers to it. */
-enum pass { PASS_NAMES, PASS_TABLES, PASS_ENTRIES };
-
-struct parser {
-    struct recording *recording;
-    const struct file *earlier; /* or NULL */
-    struct error *error;
-    bool may_dangle; /* an id may lead nowhere */
-    bool has_process;
-    uint64_t calls, weight, signals; /* so far */
-    struct format_chunk chunk;
-    size_t item_offset; /* of the chunk or entry in hand */
-    struct cursor at;   /* ends with the chunk */
-};
-
-PRINTF_LIKE(2) static bool damaged(const struct parser *parser, const char *format, ...)
+bool parser_damaged(const struct parser *parser, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -44,41 +29,39 @@ uint32_t recording_find(const struct recording *recording, enum format_kind kind
 static bool define_id(struct parser *parser, uint64_t id, uint32_t index)
 {
     if (id == 0 || id > UINT32_MAX)
-        return damaged(parser, "%" PRIu64 " is not a possible id", id);
+        return parser_damaged(parser, "%" PRIu64 " is not a possible id", id);
     uint32_t *known = map_entry(&parser->recording->ids, parser->chunk.kind, id);
     if (*known != NONE)
-        return damaged(parser, "id %" PRIu64 " is defined twice", id);
+        return parser_damaged(parser, "id %" PRIu64 " is defined twice", id);
     *known = index;
     return true;
 }
 
-/* Id 0 refers to nothing. */
-static bool check_id(const struct parser *parser, enum format_kind kind, uint32_t id)
+bool parser_check_id(const struct parser *parser, enum format_kind kind, uint32_t id)
 {
     static const char *const names[] = {[FORMAT_MODULE] = "module",
                                         [FORMAT_PHASE] = "phase",
                                         [FORMAT_LEDGERS] = "ledger",
                                         [FORMAT_FRAMES] = "frame"};
     return id == 0 || parser->may_dangle || recording_find(parser->recording, kind, id) != NONE ||
-           damaged(parser, "there is no %s %u", names[kind], id);
+           parser_damaged(parser, "there is no %s %u", names[kind], id);
 }
 
-static bool check_place(const struct parser *parser, format_place place)
+bool parser_check_place(const struct parser *parser, format_place place)
 {
-    return check_id(parser, FORMAT_MODULE, FORMAT_PLACE_MODULE(place));
+    return parser_check_id(parser, FORMAT_MODULE, FORMAT_PLACE_MODULE(place));
 }
 
-static bool add_up(const struct parser *parser, uint64_t *total, uint64_t amount)
+bool parser_add_up(const struct parser *parser, uint64_t *total, uint64_t amount)
 {
     return !__builtin_add_overflow(*total, amount, total) ||
-           damaged(parser, "the entries add up to more than 64 bits hold");
+           parser_damaged(parser, "the entries add up to more than 64 bits hold");
 }
 
-/* A chunk that runs short is left out if the file's end cut it, and is damage otherwise. */
-static bool ran_short(const struct parser *parser, const char *what)
+bool parser_ran_short(const struct parser *parser, const char *what)
 {
     return parser->at.size - parser->item_offset < parser->chunk.size ||
-           damaged(parser, "the %s does not fit its chunk", what);
+           parser_damaged(parser, "the %s does not fit its chunk", what);
 }
 
 static bool read_process(struct parser *parser)
@@ -91,7 +74,7 @@ static bool read_process(struct parser *parser)
     for (uint32_t i = 0; i < process.argument_count && !parser->at.overrun; i++)
         cursor_string(&parser->at);
     if (parser->at.overrun)
-        return ran_short(parser, "command");
+        return parser_ran_short(parser, "command");
     parser->recording->process = process;
     parser->has_process = true;
     return true;
@@ -108,9 +91,9 @@ static bool read_module(struct parser *parser)
     const uint8_t *build_id = cursor_bytes(&parser->at, FORMAT_BUILD_ID_MAX);
     module.path = cursor_string(&parser->at);
     if (parser->at.overrun)
-        return ran_short(parser, "module");
+        return parser_ran_short(parser, "module");
     if (module.identity.build_id_size > FORMAT_BUILD_ID_MAX)
-        return damaged(parser, "a build id claims %u bytes", module.identity.build_id_size);
+        return parser_damaged(parser, "a build id claims %u bytes", module.identity.build_id_size);
     memcpy(module.identity.build_id, build_id, module.identity.build_id_size);
     return define_id(parser, parser->chunk.id_or_count,
                      VECTOR_PUSH(parser->recording->modules, module));
@@ -120,7 +103,7 @@ static bool read_phase(struct parser *parser)
 {
     const char *name = cursor_string(&parser->at);
     if (name == NULL)
-        return ran_short(parser, "phase's name");
+        return parser_ran_short(parser, "phase's name");
     return define_id(parser, parser->chunk.id_or_count,
                      VECTOR_PUSH(parser->recording->phases, name));
 }
@@ -137,8 +120,8 @@ static bool read_ledger(struct parser *parser, enum pass pass, uint64_t id)
         return true;
     if (pass == PASS_TABLES)
         return define_id(parser, id, VECTOR_PUSH(parser->recording->ledgers, ledger));
-    return check_id(parser, FORMAT_LEDGERS, ledger.thread) &&
-           check_id(parser, FORMAT_PHASE, ledger.phase);
+    return parser_check_id(parser, FORMAT_LEDGERS, ledger.thread) &&
+           parser_check_id(parser, FORMAT_PHASE, ledger.phase);
 }
 
 static bool read_frame(struct parser *parser, enum pass pass, uint64_t id)
@@ -150,15 +133,15 @@ static bool read_frame(struct parser *parser, enum pass pass, uint64_t id)
     if (frame.flags == 0)
         return true;
     if (frame.parent >= id)
-        return damaged(parser, "frame %" PRIu64 " does not come after its caller, %u", id,
-                       frame.parent);
+        return parser_damaged(parser, "frame %" PRIu64 " does not come after its caller, %u", id,
+                              frame.parent);
     if (pass == PASS_TABLES)
         return define_id(parser, id, VECTOR_PUSH(parser->recording->frames, frame));
-    return check_id(parser, FORMAT_FRAMES, frame.parent) && check_place(parser, frame.place);
+    return parser_check_id(parser, FORMAT_FRAMES, frame.parent) &&
+           parser_check_place(parser, frame.place);
 }
 
-/* Reads the field that ends and publishes an arc or a sample. 0 if the entry does not count. */
-static uint32_t read_entry_ledger(struct parser *parser)
+uint32_t parser_read_ledger_id(struct parser *parser)
 {
     struct cursor before = parser->at;
     if (parser->earlier != NULL) {
@@ -177,14 +160,15 @@ static bool read_arc(struct parser *parser, enum pass pass, uint64_t id)
     arc.caller = cursor_u64(&parser->at);
     arc.callee = cursor_u64(&parser->at);
     arc.tag = cursor_u32(&parser->at);
-    arc.ledger = read_entry_ledger(parser);
+    arc.ledger = parser_read_ledger_id(parser);
     if (arc.ledger == 0)
         return true;
     if (FORMAT_ARC_KIND(arc.tag) > FORMAT_ARC_INLINED)
-        return damaged(parser, "an arc is of unknown kind %u", FORMAT_ARC_KIND(arc.tag));
+        return parser_damaged(parser, "an arc is of unknown kind %u", FORMAT_ARC_KIND(arc.tag));
     VECTOR_PUSH(parser->recording->arcs, arc);
-    return check_id(parser, FORMAT_LEDGERS, arc.ledger) && check_place(parser, arc.caller) &&
-           check_place(parser, arc.callee) && add_up(parser, &parser->calls, arc.count);
+    return parser_check_id(parser, FORMAT_LEDGERS, arc.ledger) &&
+           parser_check_place(parser, arc.caller) && parser_check_place(parser, arc.callee) &&
+           parser_add_up(parser, &parser->calls, arc.count);
 }
 
 static bool read_sample(struct parser *parser, enum pass pass, uint64_t id)
@@ -195,14 +179,15 @@ static bool read_sample(struct parser *parser, enum pass pass, uint64_t id)
     sample.signals = cursor_u64(&parser->at);
     sample.place = cursor_u64(&parser->at);
     sample.parent = cursor_u32(&parser->at);
-    sample.ledger = read_entry_ledger(parser);
+    sample.ledger = parser_read_ledger_id(parser);
     if (sample.ledger == 0)
         return true;
     VECTOR_PUSH(parser->recording->samples, {sample, parser->chunk.kind == FORMAT_WAITS});
-    return check_id(parser, FORMAT_LEDGERS, sample.ledger) &&
-           check_id(parser, FORMAT_FRAMES, sample.parent) && check_place(parser, sample.place) &&
-           add_up(parser, &parser->weight, sample.weight) &&
-           add_up(parser, &parser->signals, sample.signals);
+    return parser_check_id(parser, FORMAT_LEDGERS, sample.ledger) &&
+           parser_check_id(parser, FORMAT_FRAMES, sample.parent) &&
+           parser_check_place(parser, sample.place) &&
+           parser_add_up(parser, &parser->weight, sample.weight) &&
+           parser_add_up(parser, &parser->signals, sample.signals);
 }
 
 static bool read_array(struct parser *parser, enum pass pass, size_t entry_size,
@@ -240,6 +225,11 @@ static bool read_chunk(struct parser *parser, enum pass pass)
     case FORMAT_WAITS:
         return pass != PASS_ENTRIES ||
                read_array(parser, pass, sizeof(struct format_sample), read_sample);
+    case FORMAT_TIMINGS:
+        return pass != PASS_ENTRIES ||
+               read_array(parser, pass, sizeof(struct format_timing), parser_read_timing);
+    case FORMAT_TRACE:
+        return pass != PASS_ENTRIES || parser_read_trace(parser);
     default:
         return pass == PASS_NAMES || !(parser->chunk.flags & FORMAT_CHUNK_REQUIRED) ||
                fail(parser->error,
@@ -267,10 +257,10 @@ static bool read_chunks(struct parser *parser, enum pass pass)
             continue;
         if (chunk->check != FORMAT_CHUNK_CHECK(chunk->size) || chunk->size == 0 ||
             chunk->size % FORMAT_ALIGNMENT != 0)
-            return damaged(parser, "no valid chunk starts there");
+            return parser_damaged(parser, "no valid chunk starts there");
         if (chunk->size > recording->header.size - offset)
-            return damaged(parser, "a chunk claims %u bytes, and %" PRIu64 " remain", chunk->size,
-                           recording->header.size - offset);
+            return parser_damaged(parser, "a chunk claims %u bytes, and %" PRIu64 " remain",
+                                  chunk->size, recording->header.size - offset);
         parser->at.size = MIN(end, offset + chunk->size);
         if (!read_chunk(parser, pass))
             return false;
@@ -303,7 +293,7 @@ bool recording_parse_changing(struct recording *recording, const struct file *ea
     parser.may_dangle = shorter || earlier != NULL || (header->flags & FORMAT_FLAG_INCOMPLETE);
     parser.item_offset = header->header_size;
     if (!parser.has_process && !parser.may_dangle && header->state != FORMAT_STATE_OPEN)
-        return damaged(&parser, "no chunk describes the process");
+        return parser_damaged(&parser, "no chunk describes the process");
     return read_chunks(&parser, PASS_TABLES) && read_chunks(&parser, PASS_ENTRIES);
 }
 
@@ -329,6 +319,8 @@ void recording_free(struct recording *recording)
     VECTOR_FREE(recording->frames);
     VECTOR_FREE(recording->arcs);
     VECTOR_FREE(recording->samples);
+    VECTOR_FREE(recording->timings);
+    VECTOR_FREE(recording->traces);
     map_free(&recording->ids);
     *recording = (struct recording){0};
 }

@@ -3,7 +3,7 @@
 #ifndef READ_RECORDING_H
 #define READ_RECORDING_H
 
-#include "format.h"
+#include "format_timed.h"
 #include "support/file.h"
 #include "support/map.h"
 #include "support/vector.h"
@@ -25,6 +25,14 @@ struct recorded_sample {
     bool waiting;
 };
 
+/* A ring, whose events stay in the file's bytes. */
+struct recorded_trace {
+    size_t offset; /* of its chunk */
+    uint64_t written, capacity;
+    uint64_t first, end; /* the numbers of the events to use */
+    const uint8_t *open, *events;
+};
+
 struct recording {
     struct file file;
     struct format_header header;
@@ -36,6 +44,8 @@ struct recording {
     VECTOR(struct format_frame) frames;
     VECTOR(struct format_arc) arcs;
     VECTOR(struct recorded_sample) samples;
+    VECTOR(struct format_timing) timings;
+    VECTOR(struct recorded_trace) traces;
     struct map ids; /* behind recording_find */
 };
 
@@ -58,5 +68,9 @@ void recording_free(struct recording *recording);
  * NONE only if the recording is cut or incomplete. */
 uint32_t recording_find(const struct recording *recording, enum format_kind kind, uint32_t id);
 const struct recorded_module *recording_executable(const struct recording *recording); /* or NULL */
+
+/* The ledger is 0 where there is no such event. */
+struct format_event recorded_trace_event(const struct recorded_trace *trace, uint64_t number);
+struct format_event recorded_trace_open_call(const struct recorded_trace *trace, uint32_t depth);
 
 #endif

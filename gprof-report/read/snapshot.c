@@ -4,10 +4,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/param.h>
 #include <unistd.h>
+
+#include "model/call_times.h"
 
 enum { ATTEMPTS = 20 };
 
@@ -84,10 +87,10 @@ struct debts {
     VECTOR(uint64_t) amounts;
 };
 
-enum quantity { CALLS, WEIGHT, SIGNALS };
+enum quantity { CALLS, WEIGHT, SIGNALS, ENDED_CALLS, TOTAL, OUTERMOST, SELF, FIRST_BUCKET };
 
 static uint64_t *debt_of(struct debts *debts, uint64_t first, uint64_t second, uint32_t ledger,
-                         uint32_t variety, enum quantity quantity)
+                         uint32_t variety, uint32_t quantity)
 {
     uint32_t *pair = map_entry(&debts->pairs, first, second);
     if (*pair == NONE)
@@ -117,6 +120,65 @@ static void pay(uint64_t *amount, uint64_t *debt)
     *debt -= paid;
 }
 
+static uint64_t *timing_amount(struct format_timing *timing, uint32_t quantity)
+{
+    uint64_t *const sums[] = {&timing->calls, &timing->total_ns, &timing->outermost_ns,
+                              &timing->self_ns};
+    return quantity < FIRST_BUCKET ? sums[quantity - ENDED_CALLS]
+                                   : &timing->buckets[quantity - FIRST_BUCKET];
+}
+
+/* Calls `act` for each of a timing's amounts that is not zero, and its debt. */
+static void each_timing_debt(struct debts *debts, struct format_timing *timing,
+                             void (*act)(uint64_t *amount, uint64_t *debt))
+{
+    for (uint32_t quantity = ENDED_CALLS; quantity < FIRST_BUCKET + FORMAT_BUCKETS; quantity++) {
+        uint64_t *amount = timing_amount(timing, quantity);
+        if (*amount != 0)
+            act(amount, debt_of(debts, timing->caller, timing->callee, timing->ledger, timing->kind,
+                                quantity));
+    }
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): it has the type of `pay` */
+static void owe(uint64_t *amount, uint64_t *debt)
+{
+    *debt += *amount;
+}
+
+/* The extremes of a whole life may lie outside a window, whose own are known to a bucket. */
+static void narrow_extremes(struct format_timing *timing)
+{
+    uint32_t first = 0, end = FORMAT_BUCKETS;
+    while (first < end && timing->buckets[first] == 0)
+        first++;
+    while (first < end && timing->buckets[end - 1] == 0)
+        end--;
+    if (first == end) {
+        timing->calls = 0;
+        return;
+    }
+    if (end < FORMAT_BUCKETS)
+        timing->max_ns = MIN(timing->max_ns, (uint64_t)ceil(call_times_bucket_start_ns(end)));
+    timing->min_ns = MAX(timing->min_ns, (uint64_t)call_times_bucket_start_ns(first));
+    timing->min_ns = MIN(timing->min_ns, timing->max_ns);
+}
+
+static void subtract_timed(struct debts *debts, struct recording *later,
+                           const struct recording *earlier)
+{
+    VECTOR_EACH (timing, earlier->timings)
+        each_timing_debt(debts, timing, owe);
+    VECTOR_EACH (timing, later->timings) {
+        each_timing_debt(debts, timing, pay);
+        narrow_extremes(timing);
+    }
+    VECTOR_EACH (trace, later->traces)
+        VECTOR_EACH (before, earlier->traces)
+            if (before->offset == trace->offset)
+                trace->first = MIN(MAX(trace->first, before->written), trace->end);
+}
+
 static void subtract(struct recording *later, const struct recording *earlier)
 {
     struct debts debts = {0};
@@ -132,6 +194,7 @@ static void subtract(struct recording *later, const struct recording *earlier)
         pay(&sample->entry.weight, sample_debt(&debts, sample, WEIGHT));
         pay(&sample->entry.signals, sample_debt(&debts, sample, SIGNALS));
     }
+    subtract_timed(&debts, later, earlier);
     map_free(&debts.pairs);
     map_free(&debts.keys);
     VECTOR_FREE(debts.amounts);
@@ -147,6 +210,12 @@ struct recording snapshot_difference(const struct recording *later, const struct
     struct recording difference = *later;
     memset(&difference.arcs, 0, sizeof difference.arcs);
     memset(&difference.samples, 0, sizeof difference.samples);
+    memset(&difference.timings, 0, sizeof difference.timings);
+    memset(&difference.traces, 0, sizeof difference.traces);
+    VECTOR_EACH (timing, later->timings)
+        VECTOR_PUSH(difference.timings, *timing);
+    VECTOR_EACH (trace, later->traces)
+        VECTOR_PUSH(difference.traces, *trace);
     VECTOR_EACH (arc, later->arcs)
         VECTOR_PUSH(difference.arcs, *arc);
     VECTOR_EACH (sample, later->samples)
@@ -159,4 +228,6 @@ void snapshot_free_difference(struct recording *difference)
 {
     VECTOR_FREE(difference->arcs);
     VECTOR_FREE(difference->samples);
+    VECTOR_FREE(difference->timings);
+    VECTOR_FREE(difference->traces);
 }

@@ -11,6 +11,7 @@
 #include "model/parts.h"
 #include "support/memory.h"
 #include "support/text.h"
+#include "views/timed/views.h"
 
 enum {
     TRUSTED_SAMPLES = 100,
@@ -237,6 +238,26 @@ static void describe_missing_counts(struct header *header, const struct report *
              "No calls were counted. For counts, compile with -pg or -finstrument-functions.");
 }
 
+static void describe_mode(struct header *header, const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    if (profile->mode == FORMAT_MODE_COUNT)
+        return;
+    const bool traced = profile->mode == FORMAT_MODE_TRACE;
+    if (!timed_has_hooks(profile)) {
+        if (profile->window == 0 && !(profile->flags & FORMAT_FLAG_WAS_PAUSED))
+            add_line(header, CAUTION,
+                     "ARCPROF_MODE=%s had no effect: no code that ran was compiled with "
+                     "-finstrument-functions.",
+                     traced ? "trace" : "time");
+    } else if (traced) {
+        add_line(header, PLAIN, "Calls were traced: see --call-sequence and --format=trace.");
+    } else if (is_partial(report) && profile->window == 0) {
+        add_line(header, PLAIN,
+                 "Elapsed times are left out where a filter keeps only some of a function's.");
+    }
+}
+
 static void describe_stripped_modules(struct header *header, const struct report *report)
 {
     const struct profile *profile = report->profile;
@@ -260,23 +281,34 @@ static void describe_stripped_modules(struct header *header, const struct report
     free(amounts);
 }
 
-void header_compose(struct header *header, const struct report *report)
+static void describe_subject(struct header *header, const struct report *report)
 {
-    *header = (struct header){0};
     if (report->part != NULL && report->part->owner.process != NONE)
         describe_one_process(header,
                              &report->profile->processes.items[report->part->owner.process]);
     else
         describe_processes(header, report->profile);
+}
+
+static void add_notes(struct header *header, const struct profile *profile)
+{
+    VECTOR_EACH (note, profile->notes)
+        add_line(header, PLAIN, "%s", *note);
+}
+
+void header_compose(struct header *header, const struct report *report)
+{
+    *header = (struct header){0};
+    describe_subject(header, report);
     describe_amount(header, report);
     describe_shortness(header, report);
     describe_attribution(header, report);
     describe_losses(header, &report->profile->lost);
     describe_flags(header, report->profile->flags);
     describe_missing_counts(header, report);
+    describe_mode(header, report);
     describe_stripped_modules(header, report);
-    VECTOR_EACH (note, report->profile->notes)
-        add_line(header, PLAIN, "%s", *note);
+    add_notes(header, report->profile);
 }
 
 void header_free(struct header *header)
@@ -298,11 +330,9 @@ static void write_wrapped(FILE *out, const char *text, size_t width)
     }
 }
 
-void header_write(const struct report *report, FILE *out)
+static void write_and_free(struct header *header, const struct report *report, FILE *out)
 {
-    struct header header;
-    header_compose(&header, report);
-    VECTOR_EACH (line, header.lines) {
+    VECTOR_EACH (line, header->lines) {
         const bool coloured = report->colour && line->caution;
         char *text = text_for_terminal(line->text);
         fputs(coloured ? "\033[33m" : "", out);
@@ -311,5 +341,23 @@ void header_write(const struct report *report, FILE *out)
         free(text);
     }
     fputc('\n', out);
-    header_free(&header);
+    header_free(header);
+}
+
+void header_write(const struct report *report, FILE *out)
+{
+    struct header header;
+    header_compose(&header, report);
+    write_and_free(&header, report, out);
+}
+
+void header_write_for_trace(const struct report *report, FILE *out)
+{
+    struct header header = {0};
+    describe_subject(&header, report);
+    describe_losses(&header, &(struct losses){.calls = report->profile->lost.calls});
+    describe_flags(&header,
+                   report->profile->flags & (FORMAT_FLAG_INCOMPLETE | FORMAT_FLAG_WAS_PAUSED));
+    add_notes(&header, report->profile);
+    write_and_free(&header, report, out);
 }

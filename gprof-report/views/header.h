@@ -19,5 +19,7 @@ void header_free(struct header *header);
 
 /* The lines as text, escaped and wrapped, then an empty line. */
 void header_write(const struct report *report, FILE *out);
+/* The same, less what concerns samples. */
+void header_write_for_trace(const struct report *report, FILE *out);
 
 #endif

@@ -10,6 +10,7 @@
 #include "views/compare/views.h"
 #include "views/header.h"
 #include "views/parts.h"
+#include "views/timed/views.h"
 
 enum { JSON_VERSION = 1 };
 
@@ -137,13 +138,22 @@ static void write_functions(struct document *document)
 {
     const struct profile *profile = document->report->profile;
     uint32_t written = 0;
+    /* In a window, a call may end that neither began there nor was sampled. */
+    bool *timed = NEW_ARRAY(bool, profile->functions.count);
+    VECTOR_EACH (timing, profile->timings) {
+        timed[timing->callee] = true;
+        if (timing->caller != NONE)
+            timed[timing->caller] = true;
+    }
     json_open(&document->json, "functions", '[');
     for (uint32_t i = 0; i < profile->functions.count; i++) {
-        if (!document->report->summary->functions[i].present && !(profile->detail & DETAIL_UNUSED))
+        if (!document->report->summary->functions[i].present && !timed[i] &&
+            !(profile->detail & DETAIL_UNUSED))
             continue;
         document->ids[i] = written++;
         write_function(document, i);
     }
+    free(timed);
     json_close(&document->json, ']');
 }
 
@@ -193,6 +203,8 @@ static void write_measurements(struct document *document)
 {
     write_functions(document);
     write_arcs(document);
+    if (document->report->profile->timings.count > 0)
+        timed_write_json(&document->json, document->report->profile, document->ids);
     if (document->report->settings->gprof.lines)
         write_lines(document);
 }

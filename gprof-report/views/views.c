@@ -8,13 +8,13 @@
 #include "views/view.h"
 
 extern const struct view view_text, view_gmon;
-extern const struct view view_json, view_html;
+extern const struct view view_json, view_html, view_trace;
 extern const struct view view_tree, view_svg, view_dot, view_folded, view_callgrind, view_pprof;
 
 /* The first is the default. */
 const struct view *const views[] = {
-    &view_text,   &view_json,      &view_tree,  &view_html, &view_svg, &view_dot,
-    &view_folded, &view_callgrind, &view_pprof, &view_gmon, NULL,
+    &view_text,   &view_json,      &view_tree,  &view_html, &view_svg,   &view_dot,
+    &view_folded, &view_callgrind, &view_pprof, &view_gmon, &view_trace, NULL,
 };
 
 const struct view *view_named(const char *name)

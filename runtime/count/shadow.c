@@ -281,7 +281,7 @@ void shadow_exit(void *pointer)
 
 void shadow_finish(void)
 {
-    if (shadow_state.shadow == NULL || settings.mode != FORMAT_MODE_TIME)
+    if (shadow_state.shadow == NULL || settings.mode == FORMAT_MODE_COUNT)
         return;
     const uint64_t now = timed_now();
     for (struct shadow_frame *frame = shadow_state.top; frame > shadow_state.shadow->frames;

@@ -12,6 +12,7 @@
 enum { CALIBRATION_BATCHES = 40, CALIBRATION_CALLS = 64, CALIBRATION_CAPACITY = 8 };
 
 _Static_assert(offsetof(struct format_arc, count) == 0, "a counter's address is its arc's");
+_Static_assert(SHADOW_LIMIT - 1 <= FORMAT_EVENT_DEPTH(UINT32_MAX), "any depth fits in a tag");
 
 /* The cost of a pair of hooks: the part between their two readings of the clock, and the rest. */
 static uint64_t inner_ticks, outer_ticks;
@@ -33,20 +34,35 @@ uint64_t timed_now(void)
 }
 
 /* Context: hook. */
-static void trace(const struct shadow_frame *frame, uint64_t now, uint32_t flags)
+static void publish(struct format_event *slot, const struct format_event *event)
+{
+    STORE(slot->ledger, 0);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    slot->time_ns = event->time_ns;
+    slot->place = event->place;
+    slot->tag = event->tag;
+    STORE(slot->ledger, event->ledger);
+}
+
+/* Context: hook. */
+static void trace(const struct shadow_frame *frame, uint64_t now, uint32_t entry)
 {
     struct format_trace *const ring = thread_current->timed.ring;
     if (ring == NULL)
         return;
-    struct format_event *const event =
-        &ring->events[arch_take_next(&ring->written) & (ring->capacity - 1)];
-    STORE(event->ledger, 0);
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    event->time_ns =
-        ticks.start_realtime_ns + ticks_to_ns(now > ticks.start ? now - ticks.start : 0);
-    event->place = frame->arc->callee;
-    event->depth = (uint32_t)(frame - shadow_state.shadow->frames - 1) * 2 + flags;
-    STORE(event->ledger, frame->arc->ledger);
+    const uint64_t number = arch_take_next(&ring->written);
+    const uint64_t lap = number >> __builtin_ctzll(settings.trace_events);
+    const uint32_t depth = (uint32_t)(frame - shadow_state.shadow->frames - 1);
+    const struct format_event event = {
+        .time_ns = ticks.start_realtime_ns + ticks_to_ns(now > ticks.start ? now - ticks.start : 0),
+        .place = frame->arc->callee,
+        .tag = FORMAT_EVENT_TAG(lap, depth, entry),
+        .ledger = frame->arc->ledger};
+    publish(&ring->events[number & (settings.trace_events - 1)], &event);
+    if (depth < FORMAT_OPEN_CALLS && entry)
+        publish(&ring->open[depth], &event);
+    else if (depth < FORMAT_OPEN_CALLS)
+        STORE(ring->open[depth].ledger, 0);
 }
 
 bool timed_enter(struct shadow_frame *frame, uint64_t *counter)

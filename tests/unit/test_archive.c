@@ -69,7 +69,7 @@ static void add_random_work(struct profile *profile, uint64_t *seed)
         VECTOR_PUSH(profile->processes, {WORD, WORD, ANY_OR_NONE(modules), (int32_t)BITS,
                                          (int32_t)random_index_or_none(seed, 4), (int32_t)BITS,
                                          random_below(seed, ENDED_ABRUPTLY + 1), BITS, BITS, BITS});
-    const uint32_t thread = VECTOR_PUSH(profile->threads, {WORD, process, (int32_t)BITS});
+    const uint32_t thread = VECTOR_PUSH(profile->threads, {WORD, process, (int32_t)BITS, BITS});
     profile_owner(profile, &(struct owner){process, FLIP ? thread : NONE, FLIP ? WORD : NULL});
     const double amount = random_amount(seed);
     profile_add_sample(
@@ -175,7 +175,7 @@ static void assert_same_profile(const struct profile *a, const struct profile *b
     ASSERT_EACH(processes, TEXT(command) && TEXT(host) && SAME(executable) && SAME(pid) &&
                                SAME(rank) && SAME(exit_status) && SAME(ended) && SAME(id) &&
                                SAME(run_id) && SAME(start_ns))
-    ASSERT_EACH(threads, TEXT(name) && SAME(process) && SAME(tid))
+    ASSERT_EACH(threads, TEXT(name) && SAME(process) && SAME(tid) && SAME(trace_from_ns))
     ASSERT_EACH(owners, SAME(process) && SAME(thread) && TEXT(phase))
     ASSERT_EACH(samples,
                 SAME(node) && SAME(owner) && SAME(amount) && SAME(waiting) && SAME(signals))

@@ -4,6 +4,7 @@
 #include "support/output.h"
 #include "views/header.h"
 #include "views/text/sections.h"
+#include "views/timed/views.h"
 
 extern const struct view view_gmon;
 
@@ -52,6 +53,8 @@ static void write_tables(struct listing *listing, uint32_t sections)
         flat_write(listing, &graph);
         if (listing->profile.clock == FORMAT_CLOCK_WALL)
             waits_write(listing);
+        if (listing->profile.timings.count > 0)
+            timed_write_tables(listing);
     }
     if (has_graph && !traditional)
         graph_write(listing, &graph);

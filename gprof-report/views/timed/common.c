@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* What the reports of time mode and trace mode share. */
+#include "model/trace.h"
+#include "support/memory.h"
+#include "views/timed/views.h"
+
+bool timed_has_hooks(const struct profile *profile)
+{
+    VECTOR_EACH (function, profile->functions)
+        if (function->flags & FUNCTION_ENTERED)
+            return true;
+    return false;
+}
+
+uint32_t timed_trace_detail(const struct settings *settings)
+{
+    (void)settings;
+    return DETAIL_TRACE;
+}
+
+bool timed_require_trace(const struct profile *profile, const char *option, struct error *error)
+{
+    if (profile->mode != FORMAT_MODE_TRACE)
+        return fail(error,
+                    "%s: this profile holds no trace; compile with -finstrument-functions, and run "
+                    "with ARCPROF_MODE=trace",
+                    option);
+    if (profile->events.count == 0 && profile->window == 0 && !timed_has_hooks(profile))
+        return fail(error, "%s: the trace is empty, as %s", option,
+                    profile->flags & FORMAT_FLAG_WAS_PAUSED
+                        ? "the run was paused or no code was compiled with -finstrument-functions"
+                        : "no code that ran was compiled with -finstrument-functions");
+    return true;
+}
+
+const char *timed_describe_call(uint32_t flags)
+{
+    const bool earlier = flags & TRACED_BEGAN_EARLIER;
+    if (flags & TRACED_STILL_OPEN)
+        return earlier ? "began earlier, still open" : "still open";
+    if (flags & TRACED_NO_EXIT)
+        return earlier ? "began earlier, left without an exit" : "left without an exit";
+    return "began earlier";
+}
+
+struct duration timed_duration(double seconds)
+{
+    static const char *const units[] = {"ns", "us", "ms", " s"};
+    double value = seconds * 1e9;
+    size_t unit = 0;
+    for (; value >= 999.5 && unit + 1 < LENGTH_OF(units); unit++)
+        value /= 1000;
+    const int decimals = unit == 0 ? 0 : (value < 99.95) + (value < 9.995);
+    struct duration duration;
+    snprintf(duration.text, sizeof duration.text, "%.*f %s", decimals, value, units[unit]);
+    return duration;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The reports of time mode and trace mode, and what they share. */
+#ifndef VIEWS_TIMED_VIEWS_H
+#define VIEWS_TIMED_VIEWS_H
+
+#include "support/json.h"
+#include "views/text/listing.h"
+
+extern const struct view view_trace, view_call_sequence;
+
+void timed_write_tables(struct listing *listing);
+/* Adds the member "timings". `ids` gives each function's id. */
+void timed_write_json(struct json *json, const struct profile *profile, const uint32_t *ids);
+
+/* Whether -finstrument-functions counted any call. */
+bool timed_has_hooks(const struct profile *profile);
+
+uint32_t timed_trace_detail(const struct settings *settings);
+/* Fails, and says what to do, unless the profile was traced. `option` asked for the trace. */
+bool timed_require_trace(const struct profile *profile, const char *option, struct error *error);
+
+/* Which of its ends the trace lacks, for a call with any of enum traced_flag. */
+const char *timed_describe_call(uint32_t flags);
+
+/* Three digits and a unit, as in "12.3 us", of equal width for every unit. */
+struct duration {
+    char text[32];
+};
+struct duration timed_duration(double seconds);
+
+#endif
