@@ -2,7 +2,11 @@
  *
  * Lesson: `gprof-report --order` is a tour of a program that you have never read: each function,
  * in the order of its first call, and who made that call. Here it shows that the table of primes
- * is filled before the first line is read, though that line never needs it. */
+ * is filled before the first line is read, though that line never needs it.
+ *
+ * $ ./startup
+ * $ gprof-report --order
+ */
 #include <ctype.h>
 #include <stdbool.h>
 #include <stdio.h>

@@ -2,7 +2,11 @@
  *
  * Lesson: the ranks that wait spin inside MPI, so all are busy to the end and the summed profile
  * blames the MPI library. `gprof-report --ranks` shows the cause: rank 2 was given four times the
- * rows of any other. */
+ * rows of any other.
+ *
+ * $ mpirun -n 4 ./straggler
+ * $ gprof-report --ranks --top=8
+ */
 #include <math.h>
 #include <mpi.h>
 #include <stdio.h>
