@@ -1,8 +1,7 @@
 /* A session handles a few commands, and aborts on the last.
  *
  * Lesson: a backtrace shows where a program died; a trace shows what came before. The abort is in
- * write_record, but the cause had already returned: rotate_log closed the log and did not reopen
- * it.
+ * write_record, but its cause had already returned: rotate_log left the log closed.
  *
  * Hooks: -finstrument-functions
  * $ ARCPROF_MODE=trace ./crash || echo "status $?"
