@@ -3,7 +3,7 @@
 #include "cli/option.h"
 
 static const struct option_spec options[] = {
-    {"no-source", 0, NULL, TASK_SOURCE, "leave source code out of the HTML page",
+    {"no-source", 0, NULL, TASK_SOURCE, "leave source code out of the HTML page or archive",
      STORE_FLAG(html.no_source)},
 };
 
