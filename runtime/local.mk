@@ -27,6 +27,7 @@ runtime_sources += \
 	runtime/count/patch.h \
 	runtime/count/shadow.c \
 	runtime/count/shadow.h \
+	runtime/count/shadow_layout.h \
 	runtime/format.h \
 	runtime/format_timed.h \
 	runtime/host/gmon_entries.c \
@@ -111,6 +112,7 @@ arch_flags += -fcf-protection
 runtime_sources += \
 	runtime/arch/x86_64/arch.c \
 	runtime/arch/x86_64/arch.h \
+	runtime/arch/x86_64/enter.S \
 	runtime/arch/x86_64/hooks.S \
 	runtime/arch/x86_64/hooks.h \
 	runtime/arch/x86_64/patch/instructions.c \

@@ -44,7 +44,7 @@ static inline bool table_is_full(const struct table *table)
 
 static inline uint64_t table_hash(const struct table_key *key)
 {
-    const uint64_t sum = key->first + key->second * TABLE_MIX_SECOND + key->third * TABLE_MIX_THIRD;
+    const uint64_t sum = key->first + (key->second + key->third) * TABLE_MIX_SECOND;
     return sum * TABLE_MIX_ALL >> TABLE_HASH_SHIFT;
 }
 

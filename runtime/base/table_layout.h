@@ -4,10 +4,9 @@
 #define ARCPROF_BASE_TABLE_LAYOUT_H
 
 /* A key's first entry is at byte offset
- *   ((first + second * MIX_SECOND + third * MIX_THIRD) * MIX_ALL >> HASH_SHIFT) & mask
+ *   ((first + (second + third) * MIX_SECOND) * MIX_ALL >> HASH_SHIFT) & mask
  * from the entries. The factors fit the immediate operand of a multiplication. */
 #define TABLE_MIX_SECOND 0x2545f491
-#define TABLE_MIX_THIRD 0x1b873593
 #define TABLE_MIX_ALL 0x61c88647
 #define TABLE_HASH_SHIFT 24
 

@@ -25,8 +25,7 @@ static inline __attribute__((always_inline)) uint64_t *enter_quickly(const struc
     const struct table_entry *const found = table_find_entry(cache, &key);
     if (found == NULL)
         return NULL;
-    /* A real function lies strictly below the top frame, and an inlined one may be level with it.
-     */
+    /* A real function lies below the top frame; an inlined one may be level with it. */
     const uintptr_t inlined = found->value & SHADOW_INLINED;
     if (top->depth >= call->depth + 2 * inlined)
         return NULL;
@@ -84,6 +83,7 @@ NOINLINE void exit_otherwise(uintptr_t function, uintptr_t site, uintptr_t hook_
     run_slowly(shadow_exit, &(struct shadow_call){function, site, hook_return, depth});
 }
 
+#ifndef ARCH_HAS_ENTRY_HOOK
 EXPORT void __cyg_profile_func_enter(void *function, void *site)
 {
     const struct shadow_call call = {(uintptr_t)function, (uintptr_t)site, HOOK_RETURN, HOOK_DEPTH};
@@ -91,6 +91,7 @@ EXPORT void __cyg_profile_func_enter(void *function, void *site)
                 enter_quickly(&call) != NULL))
         enter_otherwise(call.function, call.site, call.hook_return, call.depth);
 }
+#endif
 
 EXPORT void __cyg_profile_func_exit(void *function, void *site)
 {

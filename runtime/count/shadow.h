@@ -5,12 +5,10 @@
 #define ARCPROF_COUNT_SHADOW_H
 
 #include "base/table.h"
+#include "count/shadow_layout.h"
 #include "format.h"
 
 enum { SHADOW_LIMIT = 1 << 17, PARKED_LIMIT = 1 << 11 };
-
-/* In the low bit of a frame's depth and of a cached counter's address. */
-enum { SHADOW_INLINED = 1 };
 
 struct shadow_frame {
     uintptr_t function;
@@ -48,6 +46,15 @@ struct shadow_state {
 };
 
 extern THREAD_LOCAL struct shadow_state shadow_state;
+
+_Static_assert(offsetof(struct shadow_state, top) == SHADOW_TOP &&
+                   offsetof(struct shadow_state, count_limit) == SHADOW_COUNT_LIMIT &&
+                   offsetof(struct shadow_frame, function) == SHADOW_FUNCTION &&
+                   offsetof(struct shadow_frame, site) == SHADOW_SITE &&
+                   offsetof(struct shadow_frame, entered_at) == SHADOW_ENTERED_AT &&
+                   offsetof(struct shadow_frame, depth) == SHADOW_DEPTH &&
+                   sizeof(struct shadow_frame) == SHADOW_FRAME_SIZE,
+               "the entry hook reads them by these numbers");
 
 /* One call of either hook. */
 struct shadow_call {

@@ -9,6 +9,7 @@
 #include <ucontext.h>
 
 #define ARCH_ELF_MACHINE EM_X86_64
+#define ARCH_HAS_ENTRY_HOOK /* in enter.S */
 
 /* Called once, before anything below. Context: hook. */
 void arch_prepare(void);

@@ -85,10 +85,42 @@
     jmp 2b
 .endm
 
+/* Saving registers is most of a hook's cost, so the first entry is tried with only two. */
 .macro HOOK name, site, missed
 BEGIN \name
     mov %r11, SAVED_R11(%rsp)
-    mov (%rsp), %r11
+    mov hook_tls_offset(%rip), %r11
+    test %r11, %r11
+    jz 8f
+    mov %fs:(%r11), %r11
+    mov THREAD_CACHE(%r11), %r11
+    test %r11, %r11
+    jz 8f
+    mov %rax, SAVED_RAX(%rsp)
+    imul $TABLE_MIX_SECOND, \site, %rax
+    add (%rsp), %rax
+    imul $TABLE_MIX_ALL, %rax, %rax
+    shr $TABLE_HASH_SHIFT, %rax
+    and TABLE_MASK(%r11), %rax
+    add %rax, %r11
+    mov (%rsp), %rax
+    cmp %rax, TABLE_ENTRIES + TABLE_FIRST(%r11)
+    jne 7f
+    mov \site, %rax
+    cmp %rax, TABLE_ENTRIES + TABLE_SECOND(%r11)
+    jne 7f
+    mov TABLE_ENTRIES + TABLE_VALUE(%r11), %r11
+    mov (%r11), %eax
+    inc %eax
+    test $HOT_CALLS - 1, %eax
+    jz 7f
+    mov SAVED_RAX(%rsp), %rax
+    incq (%r11)
+    mov SAVED_R11(%rsp), %r11
+    ret
+
+7:  mov SAVED_RAX(%rsp), %rax
+8:  mov (%rsp), %r11
     COUNT \site, \missed
 END \name
 .endm
