@@ -8,6 +8,7 @@ recording.save(work / "arcprof.data")
 """
 
 import itertools
+import math
 import re
 import struct
 import subprocess
@@ -19,7 +20,9 @@ from pathlib import Path
 ALIGNMENT = 64
 HEADER = struct.Struct("<8sII13Q8Q4i5I36x")
 CHUNK = struct.Struct("<5I12x")
-PROCESS, MODULE, PHASE, LEDGERS, ARCS, FRAMES, SAMPLES, WAITS = range(1, 9)
+PROCESS, MODULE, PHASE, LEDGERS, ARCS, FRAMES, SAMPLES, WAITS, TIMINGS, TRACE = range(1, 11)
+TIME_MODE, TRACE_MODE = 1, 2
+BUCKETS, OPEN_CALLS, ARC_ENTER = 320, 256, 1
 CLOCKS = ["cpu", "wall", "page-faults", "cycles", "instructions", "cache-misses", "branch-misses"]
 STATES = ["open", "exit", "exec"]
 FORKED, INCOMPLETE, PATCHED, PATCH_REFUSED, PATCH_DEBUGGER = (1 << bit for bit in range(5))
@@ -96,7 +99,7 @@ class Recording:
         self.run_id = self.run_id or self.id
         self.pid = self.pid or 1000 + self.serial
         self.start_ns = (1_600_000_000 + self.serial) * SECOND
-        self.entries: dict[int, list[bytes]] = {kind: [] for kind in range(LEDGERS, WAITS + 1)}
+        self.entries: dict[int, list[bytes]] = {kind: [] for kind in range(LEDGERS, TRACE)}
         self._module_count = 0
         self._phases: dict[str, int] = {}
         self._frames: dict[tuple[int, int], int] = {}
@@ -148,6 +151,36 @@ class Recording:
             parent = self._frame(parent, place)
         entry = struct.pack("<3Q2I", weight, signals, stack[-1], parent, ledger)
         self.entries[WAITS if waiting else SAMPLES].append(entry)
+
+    def timing(
+        self,
+        caller: int,
+        callee: int,
+        durations_ns: Sequence[int],
+        self_ns: int | None = None,
+        ledger: int = 1,
+    ) -> None:
+        """Calls that do not recurse, with their arc."""
+        self.call(caller, callee, len(durations_ns), ledger, ARC_ENTER)
+        buckets = [0] * BUCKETS
+        for duration in durations_ns:
+            buckets[int(8 * math.log2(max(duration, 1)))] += 1
+        total = sum(durations_ns)
+        sums = (len(durations_ns), total, total, total if self_ns is None else self_ns)
+        numbers = (caller, callee, *sums, min(durations_ns), max(durations_ns), ARC_ENTER, ledger)
+        self.entries[TIMINGS].append(struct.pack(f"<8Q2I{BUCKETS}Q", *numbers, *buckets))
+
+    def trace(self, events: Sequence[tuple[int, int, bool, int]], capacity: int) -> None:
+        """A ring that has seen each (place, depth, entry, ledger), a microsecond apart."""
+        ring, running = [bytes(24)] * capacity, [bytes(24)] * OPEN_CALLS
+        for number, (place, depth, entry, ledger) in enumerate(events):
+            tag = (number // capacity % 4096) << 20 | depth << 1 | entry
+            event = struct.pack("<2Q2I", self.start_ns + 1000 * number, place, tag, ledger)
+            ring[number % capacity] = event
+            if depth < OPEN_CALLS:
+                running[depth] = event if entry else bytes(24)
+        counts = struct.pack("<2Q", len(events), capacity)
+        self.chunks.append(chunk(TRACE, b"".join([counts, *running, *ring])))
 
     def all_chunks(self) -> list[bytes]:
         process = _text(self.host, self.executable, self.directory, *self.arguments)

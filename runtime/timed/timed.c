@@ -134,7 +134,7 @@ void timed_exit(struct shadow_frame *frame, uint64_t now)
         const uint64_t elapsed = now - shadow_state.own_ticks - frame->start_ticks;
         frame[-1].callee_ticks += elapsed;
         timing_record(frame->timing, ticks_to_ns(at_least_zero(elapsed)),
-                      ticks_to_ns(at_least_zero(elapsed - frame->callee_ticks)));
+                      ticks_to_ns(at_least_zero(elapsed - at_least_zero(frame->callee_ticks))));
     }
     timed_ignore(frame);
 }

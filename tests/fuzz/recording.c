@@ -6,7 +6,7 @@
 #include "read/import.h"
 #include "read/snapshot.h"
 #include "support/memory.h"
-#include "views/view.h"
+#include "views/timed/views.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -14,7 +14,7 @@ static void report_on(const struct recording *recording)
 {
     const struct settings settings = {0};
     struct profile profile;
-    profile_init(&profile, DETAIL_THREADS | DETAIL_ADDRESSES);
+    profile_init(&profile, DETAIL_TRACE | DETAIL_ADDRESSES);
     profile.clock = recording->header.clock;
     struct builder *builder = builder_create(&profile, &settings.naming);
     import_recording(recording, &(struct image_context){ENDED_EXIT, 0, NULL}, builder, &profile);
@@ -30,6 +30,8 @@ static void report_on(const struct recording *recording)
             abort();
     const struct report report = {.profile = &profile, .summary = &summary, .settings = &settings};
     view_named("json")->write(&report, stdout, &error);
+    view_trace.write(&report, stdout, &error);
+    view_call_sequence.write(&report, stdout, &error);
     summary_free(&summary);
     profile_free(&profile);
 }
@@ -39,6 +41,9 @@ static void check_no_difference(const struct recording *recording)
     struct recording difference = snapshot_difference(recording, recording);
     VECTOR_EACH (arc, difference.arcs)
         if (arc->count != 0)
+            abort();
+    VECTOR_EACH (timing, difference.timings)
+        if (timing->calls != 0)
             abort();
     snapshot_free_difference(&difference);
 }
