@@ -19,10 +19,13 @@ bool parser_read_timing(struct parser *parser, enum pass pass, uint64_t id)
     timing.ledger = parser_read_ledger_id(parser);
     if (timing.ledger == 0 || timing.calls == 0)
         return cursor_bytes(&parser->at, sizeof timing.buckets) != NULL;
+    /* While a call is being added, the buckets may be ahead of the count. */
+    timing.calls = 0;
     for (size_t i = 0; i < FORMAT_BUCKETS; i++) {
         timing.buckets[i] = cursor_u64(&parser->at);
         if (!parser_add_up(parser, &parser->timed_calls, timing.buckets[i]))
             return false;
+        timing.calls += timing.buckets[i];
     }
     if (timing.kind != FORMAT_ARC_ENTER && timing.kind != FORMAT_ARC_INLINED)
         return parser_damaged(parser, "a timing is of unknown kind %u", timing.kind);
