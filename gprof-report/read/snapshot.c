@@ -154,10 +154,8 @@ static void narrow_extremes(struct format_timing *timing)
         first++;
     while (first < end && timing->buckets[end - 1] == 0)
         end--;
-    if (first == end) {
-        timing->calls = 0;
+    if (first == end)
         return;
-    }
     if (end < FORMAT_BUCKETS)
         timing->max_ns = MIN(timing->max_ns, (uint64_t)ceil(call_times_bucket_start_ns(end)));
     timing->min_ns = MAX(timing->min_ns, (uint64_t)call_times_bucket_start_ns(first));

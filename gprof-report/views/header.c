@@ -252,9 +252,9 @@ static void describe_mode(struct header *header, const struct report *report)
                      traced ? "trace" : "time");
     } else if (traced) {
         add_line(header, PLAIN, "Calls were traced: see --call-sequence and --format=trace.");
-    } else if (is_partial(report) && profile->window == 0) {
+    } else if (report->settings->filter.focus.count + report->settings->filter.exclude.count > 0) {
         add_line(header, PLAIN,
-                 "Elapsed times are left out where a filter keeps only some of a function's.");
+                 "A function has no elapsed times if the filter keeps only a part of them.");
     }
 }
 
