@@ -24,6 +24,7 @@ struct process {
 
     struct lock begin_lock;
     struct lock names_lock; /* for modules and phases */
+    struct lock loads_lock; /* taken before patch_lock */
     struct lock patch_lock;
     struct recording recording;
     bool phase_recorded[PHASE_LIMIT];

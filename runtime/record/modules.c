@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Which module lies at which address. No lock: two threads may note one module twice, which only
- * gives the recording two names for it. */
+/* Which module lies at which address. Readers take no lock. Changes take loads_lock, or a thread
+ * that was slow to forget a module would free the stubs of the next one at that address. */
 #include "record/modules.h"
 
 #include <dlfcn.h>
@@ -42,21 +42,19 @@ static bool same_file(const struct module *module, const struct identity *identi
 /* The module's id, or 0 if there is no room. Context: signal. */
 static uint32_t module_id(const struct identity *identity)
 {
-    for (uint32_t id = 1; id <= LOAD(module_count) && id < MODULE_LIMIT; id++) {
-        const struct module *const known = LOAD(modules[id]);
-        if (known != NULL && same_file(known, identity))
+    for (uint32_t id = 1; id <= module_count; id++)
+        if (same_file(modules[id], identity))
             return id;
-    }
-    if (LOAD(module_count) >= MODULE_LIMIT - 1)
-        return 0;
+    const uint32_t id = module_count + 1;
     const size_t path_size = strlen(identity->path) + 1;
-    struct module *const module = system_keep(sizeof *module + path_size);
-    const uint32_t id = FETCH_ADD(module_count, 1) + 1;
-    if (module == NULL || id >= MODULE_LIMIT)
+    struct module *const module =
+        id < MODULE_LIMIT ? system_keep(sizeof *module + path_size) : NULL;
+    if (module == NULL)
         return 0;
     module->identity = identity->module;
     memcpy(module->path, identity->path, path_size);
     STORE(modules[id], module);
+    STORE(module_count, id);
     return id;
 }
 
@@ -82,10 +80,11 @@ static bool record_module(uint32_t id)
 static struct load *claim_load(void)
 {
     for (uint32_t i = 0; i < LOAD_LIMIT; i++) {
-        if (LOAD(loads[i].state) != LOAD_FREE || !REPLACE(loads[i].state, LOAD_FREE, LOAD_CHANGING))
+        if (loads[i].state != LOAD_FREE)
             continue;
-        for (uint32_t count; (count = LOAD(load_count)) <= i;)
-            REPLACE(load_count, count, i + 1);
+        (void)EXCHANGE(loads[i].state, LOAD_CHANGING);
+        if (load_count <= i)
+            STORE(load_count, i + 1);
         return &loads[i];
     }
     return NULL;
@@ -121,10 +120,9 @@ static void void_caches(struct load *load)
 }
 
 /* Forgets a load whose module is no longer there. Context: signal. */
-static void remove_load(struct load *load, uint32_t state)
+static void remove_load(struct load *load)
 {
-    if (!REPLACE(load->state, state, LOAD_CHANGING))
-        return;
+    (void)EXCHANGE(load->state, LOAD_CHANGING);
     void_caches(load);
     patch_release(load->start, load->end);
     STORE(load->state, LOAD_FREE);
@@ -163,7 +161,7 @@ static bool loader_agrees(const struct load *load, uintptr_t address)
                                (uintptr_t)found.dlfo_map_end == load->end);
 }
 
-/* Context: signal. */
+/* Context: signal, with loads_lock or before there are threads. */
 static struct load *identify_afresh(uintptr_t address)
 {
     struct identity identity;
@@ -177,7 +175,7 @@ static struct load *identify_afresh(uintptr_t address)
         if (loads[i].fingerprint == identity.fingerprint)
             same = &loads[i];
         else
-            remove_load(&loads[i], state);
+            remove_load(&loads[i]);
     }
     return same != NULL ? same : add_load(&identity);
 }
@@ -185,8 +183,15 @@ static struct load *identify_afresh(uintptr_t address)
 struct load *modules_identify(uintptr_t address)
 {
     struct load *load = find_stable(address);
-    if (load == NULL || !loader_agrees(load, address))
+    struct dl_find_object found;
+    if (load == NULL || !loader_agrees(load, address)) {
+        /* Generated code is in no module, and its threads need not queue up to learn that. */
+        if (_dl_find_object((void *)address, &found) != 0)
+            return NULL;
+        lock_acquire(&process->loads_lock);
         load = identify_afresh(address);
+        lock_release(&process->loads_lock);
+    }
     return load != NULL && record_module(load->module) ? load : NULL;
 }
 
@@ -212,6 +217,7 @@ uint64_t modules_generation(void)
 
 void modules_closing(uintptr_t address)
 {
+    lock_acquire(&process->loads_lock);
     /* Noted even if unseen so far, or its last destructor would enter it as stable. */
     if (find_stable(address) == NULL)
         identify_afresh(address);
@@ -224,11 +230,13 @@ void modules_closing(uintptr_t address)
         if (REPLACE(load->state, LOAD_STABLE, LOAD_UNSTABLE))
             void_caches(load);
     }
+    lock_release(&process->loads_lock);
 }
 
 void modules_closed(void)
 {
     const int32_t tid = (int32_t)SYSTEM(gettid);
+    lock_acquire(&process->loads_lock);
     FETCH_ADD(generation, 1);
     for (uint32_t i = 0; i < LOAD(load_count); i++) {
         struct load *const load = &loads[i];
@@ -236,12 +244,14 @@ void modules_closed(void)
         if (state < LOAD_STABLE)
             continue;
         if (!loader_agrees(load, load->start)) {
-            remove_load(load, state);
+            remove_load(load);
         } else if (state == LOAD_UNSTABLE && load->closing_tid == tid) {
             /* Another thread has already loaded something here, perhaps the same module again. */
-            const struct load *const now = identify_afresh(load->start);
-            if (now == load && REPLACE(load->closing_tid, tid, 0))
-                REPLACE(load->state, LOAD_UNSTABLE, LOAD_STABLE);
+            if (identify_afresh(load->start) == load) {
+                load->closing_tid = 0;
+                STORE(load->state, LOAD_STABLE);
+            }
         }
     }
+    lock_release(&process->loads_lock);
 }
