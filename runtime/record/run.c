@@ -17,6 +17,8 @@
 
 #define VARIABLE "ARCPROF_RUN"
 
+extern void *__libc_stack_end;
+
 struct run run;
 
 static bool inherit(const char *text)
@@ -87,19 +89,45 @@ void run_claim_family(uint64_t image_id, int32_t pid)
     run.family_id = image_id;
 }
 
-/* setenv would call malloc, which may be the program's own and not ready yet. */
-static void add_to_environment(char *assignment)
+/* The words of the kernel's auxiliary vector, if that is what follows `end`. */
+static size_t auxiliary_words(char *const *end)
+{
+    if ((uintptr_t)end < (uintptr_t)__libc_stack_end)
+        return 0;
+    size_t words = 0;
+    while (end[1 + words] != NULL)
+        words += 2;
+    return words + 2;
+}
+
+/* setenv would call malloc, which may be the program's own and not ready yet. Programs walk past
+ * the environment to find the auxiliary vector, so that comes along. */
+static char **add_slot(void)
 {
     size_t count = 0;
     while (__environ != NULL && __environ[count] != NULL)
         count++;
-    char **const longer = system_keep((count + 2) * sizeof *longer);
+    const size_t trailing = __environ != NULL ? auxiliary_words(__environ + count) : 0;
+    char **const longer = system_keep((count + 2 + trailing) * sizeof *longer);
     if (longer == NULL)
-        return;
+        return NULL;
     for (size_t i = 0; i < count; i++)
         longer[i] = __environ[i];
-    longer[count] = assignment;
+    for (size_t i = 1; i <= trailing; i++)
+        longer[count + 1 + i] = __environ[count + i];
     __environ = longer;
+    return longer + count;
+}
+
+/* Servers that set their title take all from argv[0] to the end of the last variable for one
+ * block, which they overwrite. So ours, which lies elsewhere, must not be the last. */
+static void fill_slot(char **slot, char *assignment)
+{
+    if (slot[1] == NULL && slot > __environ) {
+        slot[0] = slot[-1];
+        slot--;
+    }
+    *slot = assignment;
 }
 
 void run_export(bool may_add)
@@ -108,14 +136,10 @@ void run_export(bool may_add)
     text_format(assignment, sizeof assignment, VARIABLE "=%lx:%lx:%lx:%lx:%lx:%s", run.id,
                 run.start_ns, run.family_id, (uint64_t)run.family_pid, (uint64_t)run.rank + 1,
                 run.data_directory);
-    char **const slot = settings_variable_slot(VARIABLE);
+    char **slot = settings_variable_slot(VARIABLE);
     if (slot != NULL ? strcmp(*slot, assignment) == 0 : !may_add)
         return;
     char *const kept = text_keep(assignment);
-    if (kept == NULL)
-        return;
-    if (slot != NULL)
-        *slot = kept;
-    else
-        add_to_environment(kept);
+    if (kept != NULL && (slot != NULL || (slot = add_slot()) != NULL))
+        fill_slot(slot, kept);
 }
