@@ -180,12 +180,15 @@ static void run_guarded(void *pointer)
         guarded->work(guarded->argument);
 }
 
-void thread_call_on_work_stack(void (*work)(void *), void *argument)
+bool thread_call_on_work_stack(void (*work)(void *), void *argument)
 {
     struct thread *const thread = thread_current;
-    thread->guarded = true;
+    /* A child of clone(CLONE_VM) shares this struct, and may be running beside us. */
+    if (EXCHANGE(thread->guarded, true))
+        return false;
     arch_call_on_stack(work, argument, thread);
-    thread->guarded = false;
+    STORE(thread->guarded, false);
+    return true;
 }
 
 bool guarded_call(void (*work)(void *), void *argument)
@@ -194,12 +197,11 @@ bool guarded_call(void (*work)(void *), void *argument)
         return false;
     struct guarded_work guarded = {work, argument, system_block_signals()};
     struct thread *const thread = thread_current != &not_adopted ? thread_current : thread_claim();
-    if (thread != NULL) {
+    if (thread != NULL)
         thread_current = thread;
-        thread_call_on_work_stack(run_guarded, &guarded);
-    }
+    const bool ran = thread != NULL && thread_call_on_work_stack(run_guarded, &guarded);
     system_change_mask(SIG_SETMASK, guarded.mask);
-    return thread != NULL;
+    return ran;
 }
 
 stack_t thread_signal_stack(void)

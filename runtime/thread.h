@@ -82,7 +82,7 @@ void thread_unclaim(struct thread *thread);
 bool guarded_call(void (*work)(void *), void *argument);
 
 /* The same for a thread that is adopted and has all signals blocked. Context: the handler. */
-void thread_call_on_work_stack(void (*work)(void *), void *argument);
+bool thread_call_on_work_stack(void (*work)(void *), void *argument);
 
 /* Where the kernel should put the current thread's signal frames. Context: hook. */
 stack_t thread_signal_stack(void);

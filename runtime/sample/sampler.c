@@ -121,6 +121,7 @@ static void take_on_work_stack(void *pointer)
 
 void sampler_take(const siginfo_t *info, const ucontext_t *context)
 {
-    if (thread_is_adopted(thread_current))
-        thread_call_on_work_stack(take_on_work_stack, &(struct interruption){info, context});
+    if (thread_is_adopted(thread_current) &&
+        !thread_call_on_work_stack(take_on_work_stack, &(struct interruption){info, context}))
+        recording_count_loss(FORMAT_LOST_SAMPLES, 1);
 }

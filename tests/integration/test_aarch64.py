@@ -28,6 +28,7 @@ LEFT_OUT = {
     "early_exits",  # is C++, which needs another cross compiler
     "launched_library",  # qemu-user cannot exec a foreign program
     "raw_forks",  # it refuses this use of clone
+    "shared_clone",  # likewise
     "thread_churn",  # it grows with each thread by itself
 }
 # Emulated calls are so slow that they take a share of the time.
