@@ -97,18 +97,47 @@ long file_reopen(const struct file *file)
     return -ERROR_FILE_REPLACED;
 }
 
-long file_check_room(int fd, uint64_t added, uint64_t end)
+static long check_room(const struct statfs *disk, uint64_t added, uint64_t end)
 {
     /* Passing this limit raises SIGXFSZ. */
     struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
     SYSTEM(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
     if (end > limit.rlim_cur)
         return -EFBIG;
-    struct statfs disk = {0};
-    if (SYSTEM(fstatfs, fd, &disk) == 0 && disk.f_blocks != 0 &&
-        disk.f_bavail * (uint64_t)disk.f_bsize < DISK_LEFT_FREE + added)
+    if (disk->f_blocks != 0 && disk->f_bavail * (uint64_t)disk->f_bsize < DISK_LEFT_FREE + added)
         return -ERROR_DISK_NEARLY_FULL;
     return 0;
+}
+
+long file_check_room(int fd, uint64_t added, uint64_t end)
+{
+    struct statfs disk = {0};
+    SYSTEM(fstatfs, fd, &disk);
+    return check_room(&disk, added, end);
+}
+
+/* Whether nobody else can put a link in place of a name in it. */
+static bool directory_is_private(void)
+{
+    struct stat status = {0};
+    return SYSTEM(newfstatat, AT_FDCWD, run.data_directory, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+           S_ISDIR(status.st_mode) && status.st_uid == SYSTEM(geteuid) &&
+           (!(status.st_mode & (S_IWGRP | S_IWOTH)) || (status.st_mode & S_ISVTX));
+}
+
+long file_lengthen_by_name(const struct file *file, uint64_t added, uint64_t end)
+{
+    char path[PATH_MAX];
+    struct stat status = {0};
+    if (!text_format(path, sizeof path, "%s/%s", run.data_directory, file->name) ||
+        !directory_is_private() ||
+        SYSTEM(newfstatat, AT_FDCWD, path, &status, AT_SYMLINK_NOFOLLOW) < 0 ||
+        status.st_dev != file->device || status.st_ino != file->inode)
+        return -EMFILE;
+    struct statfs disk = {0};
+    SYSTEM(statfs, path, &disk);
+    const long room = check_room(&disk, added, end);
+    return room < 0 || (uint64_t)status.st_size >= end ? room : SYSTEM(truncate, path, end);
 }
 
 static long write_zeros(int fd, uint64_t offset, uint64_t size)

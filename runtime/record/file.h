@@ -34,4 +34,8 @@ long file_rename(const struct file *file, const struct file *replaced);
 
 void file_remove(const struct file *file);
 
+/* Makes the file `end` bytes long, sparsely, for a process with no descriptor to spare. Returns 0
+ * or -errno. */
+long file_lengthen_by_name(const struct file *file, uint64_t added, uint64_t end);
+
 #endif

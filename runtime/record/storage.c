@@ -37,10 +37,31 @@ static long extend_into_reserve(const struct storage *storage, uint64_t size)
     return result < 0 ? result : (long)memory;
 }
 
+/* Remapping none of a shared mapping makes a second one of its file, which may reach further. */
+static long extend_without_descriptor(const struct storage *storage, uint64_t size)
+{
+    const struct segment *last = storage->segments + storage->segment_count - 1;
+    while (!last->on_disk)
+        last--;
+    long result = file_lengthen_by_name(&storage->file, size, storage->disk_size + size);
+    if (result == 0)
+        result = SYSTEM(mremap, last->memory + last->size - system_page_size, 0,
+                        system_page_size + size, MREMAP_MAYMOVE);
+    if (system_failed(result))
+        return result;
+    char *const start = (char *)result;
+    if (SYSTEM(madvise, start + system_page_size, size, MADV_POPULATE_WRITE) == 0)
+        return (long)(start + system_page_size);
+    system_unmap(start, system_page_size + size);
+    return -EMFILE;
+}
+
 static long extend_file(struct storage *storage, uint64_t size)
 {
     const bool first = storage->size == 0;
     const long fd = first ? file_create(&storage->file) : file_reopen(&storage->file);
+    if (!first && (fd == -EMFILE || fd == -ENFILE))
+        return extend_without_descriptor(storage, size);
     if (fd < 0)
         return fd;
     /* The mapping keeps the lock once the descriptor is closed, until the image ends. */

@@ -86,6 +86,8 @@ static void end(const char *how)
     meet(how);
     if (strcmp(how, "_exit") == 0)
         _exit(STATUS);
+    if (strcmp(how, "exit_group") == 0)
+        syscall(SYS_exit_group, STATUS);
     if (strcmp(how, "quick_exit") == 0)
         quick_exit(STATUS);
     if (strcmp(how, "thread-exit") == 0 && pthread_create(&thread, NULL, exit_here, NULL) == 0)
