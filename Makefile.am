@@ -10,6 +10,7 @@ CLEANFILES =
 EXTRA_DIST =
 bin_PROGRAMS =
 check_PROGRAMS =
+check_scripts =
 include_HEADERS =
 lib_LTLIBRARIES =
 noinst_LIBRARIES =
@@ -57,7 +58,7 @@ endif
 
 # What a unit test of the report links; a test of the runtime sets its own _LDADD.
 LDADD = gprof-report/libreport.a $(REPORT_LIBS) -lcmocka
-TESTS = $(check_PROGRAMS)
+TESTS = $(check_PROGRAMS) $(check_scripts)
 
 if !HAVE_CMOCKA
 $(check_PROGRAMS): | no-cmocka
