@@ -86,6 +86,7 @@ runtime_sources += \
 	runtime/timed/timing.h
 
 wrapper_sources = \
+	runtime/host/masks.h \
 	runtime/host/next.c \
 	runtime/host/next.h \
 	runtime/host/shared.c \
@@ -95,9 +96,11 @@ wrapper_sources = \
 	runtime/host/wrap_input_output.c \
 	runtime/host/wrap_jumps.c \
 	runtime/host/wrap_masks.c \
+	runtime/host/wrap_old_masks.c \
 	runtime/host/wrap_privileges.c \
 	runtime/host/wrap_processes.c \
 	runtime/host/wrap_sleeps.c \
+	runtime/host/wrap_syscall.c \
 	runtime/host/wrap_threads.c \
 	runtime/host/wrap_unloading.c
 
@@ -184,6 +187,23 @@ install-exec-hook:
 
 uninstall-local:
 	rm -f '$(DESTDIR)$(libdir)/libarcprof.so' '$(DESTDIR)$(libdir)'/libarcprof.so.1*
+
+check_scripts += tests/unit/imports
+check_PROGRAMS += tests/unit/test_table tests/unit/test_text
+tests_unit_test_table_SOURCES = tests/unit/test_table.c runtime/base/table.c
+tests_unit_test_table_CPPFLAGS = $(runtime_cppflags)
+tests_unit_test_table_LDADD = -lcmocka
+tests_unit_test_text_SOURCES = tests/unit/test_text.c runtime/base/system.c runtime/base/text.c
+tests_unit_test_text_CPPFLAGS = $(runtime_cppflags)
+tests_unit_test_text_LDADD = -lcmocka
+
+if ARCH_X86_64
+check_PROGRAMS += tests/unit/test_prologue
+tests_unit_test_prologue_SOURCES = tests/unit/test_prologue.c \
+	runtime/arch/x86_64/patch/instructions.c
+tests_unit_test_prologue_CPPFLAGS = $(runtime_cppflags)
+tests_unit_test_prologue_LDADD = -lcmocka
+endif
 
 # make soak [KILLS=500]
 KILLS = 500

@@ -31,6 +31,17 @@ static const struct sigaction *program_action(void)
     return &actions[LOAD(newest_action)];
 }
 
+static bool install_handler(struct sigaction *before);
+
+/* A handler without SA_RESTART is meant to interrupt calls. Our own signal then would too, but only
+ * the wall clock's reaches a thread inside one. Context: hook. */
+static int restart_flag(const struct sigaction *action)
+{
+    const bool handled = action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+    return handled && timer_clock() != FORMAT_CLOCK_WALL ? action->sa_flags & SA_RESTART
+                                                         : SA_RESTART;
+}
+
 void sigprof_exchange_action(const struct sigaction *action, struct sigaction *before)
 {
     const struct sigaction old = *program_action();
@@ -38,6 +49,8 @@ void sigprof_exchange_action(const struct sigaction *action, struct sigaction *b
         const uint32_t slot = (FETCH_ADD(actions_begun, 1) + 1) % LENGTH_OF(actions);
         actions[slot] = *action;
         STORE(newest_action, slot);
+        if (restart_flag(action) != restart_flag(&old))
+            install_handler(NULL);
     }
     if (before != NULL)
         *before = old;
@@ -136,7 +149,7 @@ static void on_sigprof(int signal, siginfo_t *info, void *context)
 static bool install_handler(struct sigaction *before)
 {
     struct sigaction ours = {.sa_sigaction = on_sigprof,
-                             .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+                             .sa_flags = SA_SIGINFO | SA_ONSTACK | restart_flag(program_action())};
     memset(&ours.sa_mask, 0xff, sizeof ours.sa_mask);
     return __sigaction(SIGPROF, &ours, before) == 0;
 }
@@ -157,7 +170,11 @@ static void prepare_thread(signal_bits *mask)
         if (SYSTEM(sigaltstack, &ours, NULL) == 0 && !(now.ss_flags & SS_DISABLE))
             sigprof_view.hidden_stack = now;
     }
-    /* A forked child has neither its parent's pending signals nor its vfork children. */
+    /* A forked child keeps its parent's view, though not its pending signal. Any other real block
+     * there is a handler's or a library's, and will be ended behind our back. */
+    if (sigprof_view.known && !sigprof_view.holding)
+        return;
+    sigprof_view.known = true;
     sigprof_view.holding = false;
     sigprof_view.blocked |= (*mask & SIGPROF_BIT) != 0;
     *mask &= ~SIGPROF_BIT;

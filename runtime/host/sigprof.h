@@ -12,6 +12,7 @@
 
 /* For each thread. */
 struct sigprof_view {
+    bool known;   /* the mask has been taken over */
     bool blocked; /* as far as the program knows */
     bool holding; /* a signal of the program's is pending, so it is really blocked, and we wait */
     bool woken_by_sample; /* a sample, and nothing else, ended a wait that set its own mask */

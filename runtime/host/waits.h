@@ -4,10 +4,12 @@
 #ifndef ARCPROF_HOST_WAITS_H
 #define ARCPROF_HOST_WAITS_H
 
+#include <errno.h>
 #include <signal.h>
 
 #include "base/system.h"
 #include "host/next.h"
+#include "host/sigprof.h"
 #include "sample/timer.h"
 
 #define WAIT_FOREVER UINT64_MAX
@@ -32,6 +34,19 @@ typedef int masked_wait(void *argument, const struct timespec *timeout, const si
  * `mask` may be NULL. The samples go to `function`, which the program called. */
 int wait_through_samples(const void *function, masked_wait *wait, void *argument,
                          uint64_t deadline_ns, const sigset_t *mask);
+
+/* With any clock, a sample may be pending where SIGPROF is really blocked, as in a handler. It ends
+ * a wait that sets its own mask as that begins, so the wait is made again. */
+#define PAST_LATE_SAMPLE(wait)                                                                     \
+    ({                                                                                             \
+        const int errno_ = errno;                                                                  \
+        sigprof_view.woken_by_sample = false;                                                      \
+        int result_;                                                                               \
+        while ((result_ = (wait)) < 0 && errno == EINTR &&                                         \
+               EXCHANGE(sigprof_view.woken_by_sample, false))                                      \
+            errno = errno_;                                                                        \
+        result_;                                                                                   \
+    })
 
 /* For any other wait: holds samples back while it lasts. They go to `function` at its end. */
 bool wait_begin(const void *function);

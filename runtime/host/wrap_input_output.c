@@ -4,12 +4,14 @@
 #include <aio.h>
 #include <limits.h>
 #include <semaphore.h>
+#include <sys/ioctl.h>
 #include <sys/msg.h>
 #include <sys/random.h>
 #include <sys/sem.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "host/waits.h"
@@ -35,13 +37,24 @@ static bool receive_at_risk(int fd, int flags)
     return (flags & MSG_WAITALL) || has_timeout(fd, SO_RCVTIMEO);
 }
 
+/* A restarted read would begin its time-out again, and so never reach it. */
+static bool terminal_has_timeout(int fd)
+{
+    struct termios terminal = {0};
+    return SYSTEM(ioctl, fd, TCGETS, &terminal) == 0 && !(terminal.c_lflag & ICANON) &&
+           (terminal.c_cc[VTIME] != 0 || terminal.c_cc[VMIN] > 1);
+}
+
 static bool read_at_risk(int fd, size_t size)
 {
     struct stat file = {0};
     SYSTEM(fstat, fd, &file);
     if (S_ISSOCK(file.st_mode))
         return receive_at_risk(fd, 0);
-    return size > WHOLE_READ && S_ISCHR(file.st_mode) && file.st_rdev >> CHAR_BIT == MEMORY_DEVICES;
+    if (!S_ISCHR(file.st_mode))
+        return false;
+    return file.st_rdev >> CHAR_BIT == MEMORY_DEVICES ? size > WHOLE_READ
+                                                      : terminal_has_timeout(fd);
 }
 
 /* One that has waited for room returns what it has written so far. */
@@ -98,6 +111,7 @@ HELD_BACK(ssize_t, sendfile, (int to, int from, off_t *offset, size_t size),
           (to, from, offset, size), true)
 HELD_BACK(ssize_t, sendfile64, (int to, int from, off64_t *offset, size_t size),
           (to, from, offset, size), true)
+HELD_BACK(int, tcdrain, (int fd), (fd), true)
 
 HELD_BACK(int, sem_timedwait, (sem_t * semaphore, const struct timespec *end), (semaphore, end),
           true)

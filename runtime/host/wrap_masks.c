@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sys/signalfd.h>
 
+#include "host/masks.h"
 #include "host/next.h"
 #include "host/sigprof.h"
 #include "host/waits.h"
@@ -28,28 +29,33 @@ static bool blocked_by_handler(void)
     return !sigprof_view.blocked && (system_change_mask(SIG_BLOCK, 0) & SIGPROF_BIT);
 }
 
-EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *before)
+int mask_change(mask_changer *change, int how, const sigset_t *set, sigset_t *before)
 {
     const bool was_blocked = sigprof_view.blocked;
     const bool named = set != NULL && has_sigprof(set);
     if (!sigprof_is_installed() || (!was_blocked && !named) || mask_is_real() ||
         (how != SIG_UNBLOCK && blocked_by_handler()))
-        return NEXT(pthread_sigmask)(how, set, before);
+        return change(how, set, before);
 
-    sigset_t without;
+    sigset_t without; /* only the kernel's word, which is all that a raw caller has */
     if (set != NULL) {
         if (how == SIG_SETMASK || (named && (how == SIG_BLOCK || how == SIG_UNBLOCK)))
             sigprof_view.blocked = named && how != SIG_UNBLOCK;
-        without = *set;
+        *bits_of(&without) = set->__val[0];
         if (how != SIG_UNBLOCK)
             *bits_of(&without) &= ~SIGPROF_BIT;
     }
-    const int error = NEXT(pthread_sigmask)(how, set != NULL ? &without : NULL, before);
+    const int error = change(how, set != NULL ? &without : NULL, before);
     if (error == 0 && before != NULL && was_blocked)
         *bits_of(before) |= SIGPROF_BIT;
     /* A signal that is still pending comes straight back, and is held again. */
     sigprof_stop_holding();
     return error;
+}
+
+EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *before)
+{
+    return mask_change(NEXT(pthread_sigmask), how, set, before);
 }
 
 EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *before)
@@ -72,7 +78,7 @@ EXPORT int sigsuspend(const sigset_t *mask)
     sigprof_view.blocked = was_blocked && has_sigprof(mask);
     const int result = waits_need_care() ? wait_through_samples(NEXT(sigsuspend), suspend, NULL,
                                                                 WAIT_FOREVER, mask)
-                                         : suspend(NULL, NULL, mask);
+                                         : PAST_LATE_SAMPLE(suspend(NULL, NULL, mask));
     sigprof_view.blocked = was_blocked;
     sigprof_stop_holding();
     return result;
@@ -131,12 +137,14 @@ EXPORT int sigwaitinfo(const sigset_t *set, siginfo_t *info)
 
 EXPORT int sigwait(const sigset_t *set, int *number)
 {
+    const int saved_errno = errno;
     int taken;
     do
         taken = sigtimedwait(set, NULL, NULL);
     while (taken < 0 && errno == EINTR);
     if (taken < 0)
         return errno;
+    errno = saved_errno;
     *number = taken;
     return 0;
 }

@@ -47,7 +47,7 @@ EXPORT int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeou
 {
     __typeof__(ppoll) *const real = NEXT(ppoll);
     if (!waits_need_care() || !wait_timeout_is_valid(timeout))
-        return real(fds, count, timeout, mask);
+        return PAST_LATE_SAMPLE(real(fds, count, timeout, mask));
     return wait_through_samples(real, poll_once, &(struct poll_set){fds, count},
                                 wait_deadline(timeout), mask);
 }
@@ -99,7 +99,7 @@ EXPORT int pselect(int count, fd_set *readable, fd_set *writable, fd_set *except
 {
     __typeof__(pselect) *const real = NEXT(pselect);
     if (!waits_need_care() || !wait_timeout_is_valid(timeout))
-        return real(count, readable, writable, exceptional, timeout, mask);
+        return PAST_LATE_SAMPLE(real(count, readable, writable, exceptional, timeout, mask));
     struct select_set set = {count, readable, writable, exceptional};
     return wait_through_samples(real, select_once, &set, wait_deadline(timeout), mask);
 }
@@ -138,7 +138,7 @@ EXPORT int epoll_pwait(int fd, struct epoll_event *events, int capacity, int tim
 {
     __typeof__(epoll_pwait) *const real = NEXT(epoll_pwait);
     if (!waits_need_care())
-        return real(fd, events, capacity, timeout_ms, mask);
+        return PAST_LATE_SAMPLE(real(fd, events, capacity, timeout_ms, mask));
     return wait_through_samples(real, epoll_once, &(struct epoll_set){fd, events, capacity},
                                 deadline_after_ms(timeout_ms), mask);
 }
@@ -148,7 +148,7 @@ EXPORT int epoll_pwait2(int fd, struct epoll_event *events, int capacity,
 {
     __typeof__(epoll_pwait2) *const real = NEXT(epoll_pwait2);
     if (!waits_need_care() || !wait_timeout_is_valid(timeout))
-        return real(fd, events, capacity, timeout, mask);
+        return PAST_LATE_SAMPLE(real(fd, events, capacity, timeout, mask));
     return wait_through_samples(real, epoll_once_exactly, &(struct epoll_set){fd, events, capacity},
                                 wait_deadline(timeout), mask);
 }

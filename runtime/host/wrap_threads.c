@@ -42,8 +42,9 @@ static struct thread *claim_for(void *(*start)(void *), void *argument,
     thread->start_argument = argument;
     thread->stack_size = stack_size_of(attributes);
     thread->starts_with_sigprof_blocked =
-        sigprof_view.blocked &&
-        (attributes == NULL || pthread_attr_getsigmask_np(attributes, &own_mask) != 0);
+        attributes != NULL && pthread_attr_getsigmask_np(attributes, &own_mask) == 0
+            ? has_sigprof(&own_mask)
+            : sigprof_view.blocked;
     return thread;
 }
 
@@ -52,7 +53,9 @@ static NOINLINE void enter_thread(struct thread *thread)
     const uintptr_t top = (uintptr_t)pthread_self();
     const uintptr_t low = top + DESCRIPTOR_SIZE - thread->stack_size;
     const uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    sigprof_view.blocked |= thread->starts_with_sigprof_blocked;
+    /* Not from the real mask: sanitizers block everything around pthread_create, unseen by us. */
+    sigprof_view.blocked = thread->starts_with_sigprof_blocked;
+    sigprof_view.known = true;
 
     /* A signal handler may have made a call, and so had the thread adopted, before we got here. */
     const signal_bits mask = system_block_signals();
@@ -64,7 +67,7 @@ static NOINLINE void enter_thread(struct thread *thread)
         thread_current->stack_low = low;
         thread_current->stack_high = top;
     }
-    system_change_mask(SIG_SETMASK, mask);
+    system_change_mask(SIG_SETMASK, mask & ~SIGPROF_BIT);
     guarded_call(NULL, NULL);
 }
 

@@ -34,6 +34,7 @@ def limit(kind, value):
         ("thread-exit", STATUS, "exit"),
         ("pthread_exit", 0, "exit"),
         ("_exit", STATUS, "exit"),
+        ("exit_group", STATUS, "exit"),
         ("quick_exit", STATUS, "exit"),
         ("exec", STATUS, "exec"),
         ("failed-exec", -signal.SIGABRT, "abruptly"),
@@ -74,6 +75,7 @@ def test_file_size_limit(work, hazards, size):
     assert done.stderr.count("\n") == 1 and "File too large" in done.stderr
     if size:
         assert work.report().calls("step") >= CALLS // 2
+        assert "incomplete" in work.gprof_report("-b").stdout
 
 
 def test_a_warning_goes_neither_into_the_programs_file_nor_down_a_closed_pipe(work, hazards):
@@ -137,9 +139,10 @@ def test_a_set_uid_program_records_nothing(work):
 
 
 def test_no_descriptor_to_spare(work, hazards):
+    done = work.run(hazards, "no-descriptors", "kill", status=-signal.SIGKILL, umask=0o022)
+    assert (done.stderr, work.report().calls("step")) == ("", CALLS)
     done = work.run(hazards, "no-descriptors", status=STATUS)
-    assert done.stderr.count("\n") == 1
-    assert "incomplete" in work.gprof_report("-b").stdout
+    assert done.stderr.count("\n") == 1 and "gmon.out" in done.stderr
 
 
 def test_refused_timers_cost_only_samples(work, hazards):
@@ -176,6 +179,19 @@ def test_where_the_files_go(work, hazards):
     pid = recording.name.split(".")[-3]
     assert {path.name for path in work.path.iterdir()} == {"a b", f"own.{pid}"}
     assert (recording.parent / ".gitignore").read_text() == "*\n"
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("linked", [True, False], ids=["linked", "launched"])
+@pytest.mark.parametrize(("compiler", "kind"), [("gcc", "thread"), ("clang", "memory")])
+def test_other_sanitizers(work, compiler, kind, linked):
+    source, cc = "runtime/sanitized.c", f"{compiler} -fsanitize={kind}"
+    program = work.compile(source, cc=cc, link=linked)
+    alone = work.compile(source, cc=cc, flags="", link=False, output="alone")
+    if work.run(alone, status=None).returncode != 0:
+        pytest.skip("this sanitizer does not run on this kernel")
+    assert (work.run if linked else work.launch)(program).stderr == ""
+    assert work.report().calls("step") == 40000
 
 
 SCRIPTS = {

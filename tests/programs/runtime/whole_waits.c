@@ -13,6 +13,7 @@
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/time.h>
+#include <termios.h>
 #include <threads.h>
 #include <time.h>
 
@@ -105,6 +106,17 @@ static void transfers(void)
     CHECK(read(open("/dev/urandom", O_RDONLY), buffer, sizeof buffer) == sizeof buffer);
 }
 
+static void terminal_read(void)
+{
+    const int screen = posix_openpt(O_RDWR | O_NOCTTY);
+    CHECK(screen >= 0 && unlockpt(screen) == 0);
+    const int terminal = open(ptsname(screen), O_RDWR | O_NOCTTY);
+    CHECK(tcsetattr(terminal, TCSANOW, &(struct termios){.c_cc[VTIME] = 1}) == 0);
+    alarm(60);
+    LASTS(read(terminal, buffer, 1) == 0);
+    alarm(0);
+}
+
 static void on_alarm(int number)
 {
     (void)number;
@@ -144,6 +156,7 @@ int main(void)
 {
     sleeps_and_polls();
     transfers();
+    terminal_read();
     pthread_t thread;
     CHECK(pthread_create(&thread, NULL, sleep_for_ever, NULL) == 0 && usleep(US) == 0);
     CHECK(pthread_cancel(thread) == 0 && pthread_join(thread, NULL) == 0);
