@@ -53,6 +53,7 @@ class Tree
     static Node *rotate(Node *node, Side up, Side down)
     {
         Node *child = node->*up;
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the taller side has a child
         node->*up = child->*down;
         child->*down = node;
         measure(node);
