@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "hooks.h"
+#include "unwind/memory.h"
 #include "unwind/unwind.h"
 
 enum { ADDRESS_SIZE_PREFIX = 0x67, BND_PREFIX = 0xf2, LONGEST_INSTRUCTION = 16 };
@@ -18,6 +19,16 @@ static uintptr_t relative_target(const uint8_t *displacement, uintptr_t end)
     int32_t distance;
     memcpy(&distance, displacement, sizeof distance);
     return end + (uintptr_t)(intptr_t)distance;
+}
+
+/* The page of `running`, an address that a live call returns to, needs no check by the kernel. */
+static bool copy_code(void *to, uintptr_t from, size_t size, uintptr_t running)
+{
+    const uintptr_t page = running / MEMORY_SMALLEST_PAGE;
+    if (from / MEMORY_SMALLEST_PAGE != page || (from + size - 1) / MEMORY_SMALLEST_PAGE != page)
+        return memory_copy_checked(to, from, size);
+    memcpy(to, (const void *)from, size);
+    return true;
 }
 
 static uintptr_t word_at(uintptr_t address)
@@ -41,15 +52,19 @@ uintptr_t decode_through_plt(uintptr_t address)
 static bool is_hook(uintptr_t target, struct hook_call *call)
 {
     /* A library's slot may hold the executable's PLT entry. */
-    target = decode_through_plt(decode_through_plt(target));
+    for (int hops = 0; target != (uintptr_t)own_fentry && target != (uintptr_t)own_mcount; hops++) {
+        if (hops == 2)
+            return false;
+        target = decode_through_plt(target);
+    }
     call->fentry = target == (uintptr_t)own_fentry;
-    return call->fentry || target == (uintptr_t)own_mcount;
+    return true;
 }
 
 bool decode_hook_call(uintptr_t end, struct hook_call *call)
 {
     uint8_t code[6];
-    if (!memory_copy_checked(code, end - sizeof code, sizeof code))
+    if (!copy_code(code, end - sizeof code, sizeof code, end))
         return false;
     const uintptr_t target = relative_target(code + 2, end);
     call->end = end;
@@ -64,7 +79,7 @@ bool decode_hook_call(uintptr_t end, struct hook_call *call)
 uintptr_t decode_direct_call(uintptr_t site)
 {
     uint8_t code[7];
-    if (!memory_copy_checked(code, site - sizeof code, sizeof code) || code[2] != OPCODE_CALL)
+    if (!copy_code(code, site - sizeof code, sizeof code, site - 1) || code[2] != OPCODE_CALL)
         return 0;
     /* call *table(%rax,%rbp,8) ends in the same five bytes, with any displacement. */
     const bool indexed_call = code[0] == 0xff && code[1] == 0x94;
@@ -164,7 +179,7 @@ bool decode_prologue(uintptr_t entry, const struct hook_call *call, uint8_t code
     if (distance > PROLOGUE_LIMIT - LONGEST_INSTRUCTION)
         return false;
     memset(code, 0, PROLOGUE_LIMIT);
-    if (distance != 0 && !memory_copy_checked(code, entry, distance))
+    if (distance != 0 && !copy_code(code, entry, distance, call->end))
         return false;
     for (*size = 0; *size < distance;) {
         if (*size == distance - 1 && code[*size] == ADDRESS_SIZE_PREFIX)

@@ -62,7 +62,8 @@ static uint32_t patch_direct_call(const struct hook_call *hook, uintptr_t site)
     if (target == 0 || !load_contains(load, target))
         return STUB_IMPOSSIBLE;
     /* The loader keeps a library for as long as a PLT entry is bound to it. */
-    const uintptr_t entry = decode_through_plt(target);
+    const uintptr_t entry =
+        hook->start - target < PROLOGUE_LIMIT ? target : decode_through_plt(target);
     uint8_t prologue[PROLOGUE_LIMIT];
     size_t prologue_size = 0;
     struct stub_place place;

@@ -51,8 +51,7 @@ bool rewrite_debugger_is_attached(void)
     return attached;
 }
 
-/* The pages never stop being executable, as other threads may be in them. */
-static bool set_writable(uintptr_t address, size_t size, bool writable)
+bool rewrite_set_writable(uintptr_t address, size_t size, bool writable)
 {
     const uintptr_t first_page = address - address % system_page_size;
     const long result = SYSTEM(mprotect, first_page, address + size - first_page,
@@ -100,21 +99,13 @@ static void store_at_once(uintptr_t address, const void *bytes, size_t size)
 
 bool rewrite_instruction(uintptr_t address, const void *bytes, size_t size)
 {
-    if (!set_writable(address, size, true))
+    if (!rewrite_set_writable(address, size, true))
         return false;
     if (in_one_block(address, size))
         store_at_once(address, bytes, size);
     else
         memcpy((void *)address, bytes, size);
-    set_writable(address, size, false);
+    rewrite_set_writable(address, size, false);
     recording_set_flag(FORMAT_FLAG_PATCHED);
     return true;
-}
-
-bool rewrite_fresh_code(uintptr_t address, const void *bytes, size_t size)
-{
-    if (!set_writable(address, size, true))
-        return false;
-    memcpy((void *)address, bytes, size);
-    return set_writable(address, size, false);
 }

@@ -20,7 +20,7 @@ bool rewrite_is_safe(uintptr_t address, size_t size);
 /* Replaces at most 8 bytes of the program's code. */
 bool rewrite_instruction(uintptr_t address, const void *bytes, size_t size);
 
-/* Fills part of our own executable memory that no thread runs yet. */
-bool rewrite_fresh_code(uintptr_t address, const void *bytes, size_t size);
+/* The pages never stop being executable, as other threads may be in them. */
+bool rewrite_set_writable(uintptr_t address, size_t size, bool writable);
 
 #endif

@@ -2,6 +2,7 @@
 /* Executable memory for stubs. A forked child inherits it. Context: signal, for all. */
 #include "stub_memory.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
 #include "count/patch.h"
@@ -92,8 +93,11 @@ bool stub_memory_commit(const struct stub_place *place, const void *code, size_t
                         const struct stub_origin *origin)
 {
     struct stub_area *const area = place->area;
-    if (!rewrite_fresh_code(place->address, code, size))
+    /* All of it, which is quicker than having the kernel split the mapping and join it again. */
+    if (!rewrite_set_writable(area->code, AREA_SIZE, true))
         return false;
+    memcpy((void *)place->address, code, size);
+    rewrite_set_writable(area->code, AREA_SIZE, false);
     area->used += round_up(size, STUB_ALIGNMENT);
     area->records->origins[area->count] = *origin;
     STORE(area->count, area->count + 1);

@@ -13,6 +13,7 @@ _Static_assert(CHAIN_LINKS * 70 + 60 <= STUB_SIZE_LIMIT, "the longest chain must
 
 struct code {
     uintptr_t address;
+    bool keeps_scratch;
     size_t size;
     uint8_t bytes[STUB_SIZE_LIMIT];
 };
@@ -64,12 +65,14 @@ static void emit_jump(struct code *code, uintptr_t target)
 /* Below the stack pointer, and below the return address of a call from here. */
 static void emit_save_scratch(struct code *code)
 {
-    EMIT(code, 0x4c, 0x89, 0x5c, 0x24, 0xf0); /* mov %r11, -16(%rsp) */
+    if (code->keeps_scratch)
+        EMIT(code, 0x4c, 0x89, 0x5c, 0x24, 0xf0); /* mov %r11, -16(%rsp) */
 }
 
 static void emit_restore_scratch(struct code *code)
 {
-    EMIT(code, 0x4c, 0x8b, 0x5c, 0x24, 0xf0); /* mov -16(%rsp), %r11 */
+    if (code->keeps_scratch)
+        EMIT(code, 0x4c, 0x8b, 0x5c, 0x24, 0xf0); /* mov -16(%rsp), %r11 */
 }
 
 /* Returns the branch that is taken, with nothing counted, if the thread has no counter. */
@@ -86,10 +89,21 @@ static size_t emit_count(struct code *code, uint32_t counter)
     return no_counter;
 }
 
+/* r11 is dead at a call, unless the callee has promised to keep it. Such a one pushes it in its
+ * prologue, or, with __fentry__, afterwards. */
+static bool scratch_may_be_live(const struct hook_call *hook, const uint8_t *prologue, size_t size)
+{
+    for (size_t i = 0; i + 1 < size; i++)
+        if (prologue[i] == 0x41 && prologue[i + 1] == 0x53) /* push %r11 */
+            return true;
+    return hook->fentry;
+}
+
 bool stub_write_direct(const struct stub_place *place, uintptr_t entry,
                        const struct hook_call *hook, const uint8_t *prologue, size_t prologue_size)
 {
-    struct code code = {.address = place->address};
+    struct code code = {.address = place->address,
+                        .keeps_scratch = scratch_may_be_live(hook, prologue, prologue_size)};
     struct stub_origin origin = {.start = place->address, .before = entry, .after = hook->end};
     emit_save_scratch(&code);
     const size_t no_counter = emit_count(&code, place->counter);
@@ -125,7 +139,7 @@ static void emit_hook_call(struct code *code, const struct hook_call *hook)
 /* The first site falls through to its count; the others are one taken branch further away. */
 bool stub_write_chain(const struct stub_place *place, const struct chain *chain)
 {
-    struct code code = {.address = place->address};
+    struct code code = {.address = place->address, .keeps_scratch = true};
     size_t site[CHAIN_LINKS], found[CHAIN_LINKS], no_counter[CHAIN_LINKS];
     emit_save_scratch(&code);
     if (chain->hook.fentry)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Generates the two kinds of stub. Both keep every register but the flags, leave the stack pointer
- * alone while they count, and fall back on the hook where the thread has no counter for them.
- * Context: signal, for all. */
+/* Generates the two kinds of stub. Both keep every register that may be live, leave the stack
+ * pointer alone while they count, and fall back on the hook where the thread has no counter for
+ * them. Context: signal, for all. */
 #ifndef ARCPROF_ARCH_STUBS_H
 #define ARCPROF_ARCH_STUBS_H
 
