@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -158,6 +159,18 @@ static bool choose_path(char path[PATH_MAX])
     return true;
 }
 
+/* ext4 starts writing a file to the disk as soon as it is renamed over another, which takes longer
+ * than a short program runs. An exchange is as atomic, and does not. */
+static long put_in_place(const char *temporary, const char *path)
+{
+    struct stat old = {0};
+    if (SYSTEM(newfstatat, AT_FDCWD, path, &old, AT_SYMLINK_NOFOLLOW) == 0 &&
+        S_ISREG(old.st_mode) &&
+        SYSTEM(renameat2, AT_FDCWD, temporary, AT_FDCWD, path, RENAME_EXCHANGE) == 0)
+        return SYSTEM(unlinkat, AT_FDCWD, temporary, 0);
+    return SYSTEM(renameat, AT_FDCWD, temporary, AT_FDCWD, path);
+}
+
 void gmon_write(void)
 {
     char path[PATH_MAX], temporary[PATH_MAX + 32];
@@ -170,7 +183,7 @@ void gmon_write(void)
         result = write_contents(fd, for_family);
         const long closed = SYSTEM(close, fd);
         if (result == 0)
-            result = closed < 0 ? closed : SYSTEM(renameat, AT_FDCWD, temporary, AT_FDCWD, path);
+            result = closed < 0 ? closed : put_in_place(temporary, path);
         if (result < 0)
             SYSTEM(unlinkat, AT_FDCWD, temporary, 0);
     }

@@ -13,7 +13,7 @@
 #include "process.h"
 #include "record/identity.h"
 
-enum { LOAD_LIMIT = 8192 };
+enum { LOAD_LIMIT = 4096 };
 
 /* In the layout of a FORMAT_MODULE chunk. */
 struct module {

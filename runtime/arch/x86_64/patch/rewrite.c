@@ -15,7 +15,7 @@
 enum { FETCH_BLOCK = 32 };
 
 /* How long an answer about a debugger stands. Asking costs as much as rewriting a call. */
-#define DEBUGGER_ANSWER_NS (NS_PER_SECOND / 100)
+#define DEBUGGER_ANSWER_NS (NS_PER_SECOND / 20)
 
 static bool refused;
 
