@@ -1,7 +1,8 @@
 """The programs in programs/cases, each an example of a kind of fault, and the soak."""
 
-import cases
 import pytest
+
+import cases
 from soak import soak
 
 pytestmark = pytest.mark.runtime

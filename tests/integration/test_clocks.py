@@ -2,8 +2,9 @@
 
 import time
 
-import cases
 import pytest
+
+import cases
 
 pytestmark = pytest.mark.runtime
 

@@ -6,6 +6,7 @@ import re
 import struct
 
 import pytest
+
 from harness import LAUNCHER, PREFIX, need
 from recording_writer import ALIGNMENT, ARCS, CHUNK, HEADER, SAMPLES
 

@@ -1,6 +1,7 @@
 """Many threads, processes and plugin loads: counts stay exact, and the recording stays small."""
 
 import pytest
+
 from harness import PREFIX
 
 pytestmark = pytest.mark.runtime

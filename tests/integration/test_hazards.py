@@ -6,6 +6,7 @@ import shutil
 import signal
 
 import pytest
+
 from harness import LINK_FLAGS, need
 
 pytestmark = pytest.mark.runtime

@@ -1,6 +1,7 @@
 """arcprof.h, moncontrol and ARCPROF_PAUSED."""
 
 import pytest
+
 from harness import LAUNCHER
 
 TURN = 40000

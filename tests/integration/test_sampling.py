@@ -3,6 +3,7 @@
 import os
 
 import pytest
+
 from cases import share_tolerance
 
 pytestmark = pytest.mark.runtime

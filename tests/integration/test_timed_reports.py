@@ -136,7 +136,19 @@ def test_folding_loses_no_call(work, program):
 @pytest.mark.parametrize("capacity", [1, 2, 4, 8])
 @pytest.mark.parametrize("length", [5, 6, 7, 8, 9, 10])
 def test_a_ring_may_start_and_end_anywhere(work, program, capacity, length):
-    script = "main( alpha( beta alpha( beta ) ) alpha( beta beta( alpha".split()[:length]
+    script = [
+        "main(",
+        "alpha(",
+        "beta",
+        "alpha(",
+        "beta",
+        ")",
+        ")",
+        "alpha(",
+        "beta",
+        "beta(",
+        "alpha",
+    ][:length]
     traced(work, program, " ".join(script), capacity)
     stack = []
     for word in script:

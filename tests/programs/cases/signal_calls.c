@@ -13,8 +13,9 @@
 #define TEN(M, p) M(p##0) M(p##1) M(p##2) M(p##3) M(p##4) M(p##5) M(p##6) M(p##7) M(p##8) M(p##9)
 #define EACH(M, p)                                                                                 \
     TEN(M, p##0)                                                                                   \
-    TEN(M, p##1) TEN(M, p##2) TEN(M, p##3) TEN(M, p##4) TEN(M, p##5) TEN(M, p##6) TEN(M, p##7)     \
-        TEN(M, p##8) TEN(M, p##9)
+    TEN(M, p##1)                                                                                   \
+    TEN(M, p##2) TEN(M, p##3) TEN(M, p##4) TEN(M, p##5) TEN(M, p##6) TEN(M, p##7) TEN(M, p##8)     \
+        TEN(M, p##9)
 enum { TICKS = 2000, STEPS = 40000 };
 static volatile long from_main, from_handler, last_main, last_handler;
 static volatile sig_atomic_t ticks;
