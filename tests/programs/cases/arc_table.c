@@ -8,12 +8,8 @@
  */
 #include <stdio.h>
 
-#define TEN(M, p) M(p##0) M(p##1) M(p##2) M(p##3) M(p##4) M(p##5) M(p##6) M(p##7) M(p##8) M(p##9)
-#define HUNDRED(M, p)                                                                              \
-    TEN(M, p##0)                                                                                   \
-    TEN(M, p##1)                                                                                   \
-    TEN(M, p##2) TEN(M, p##3) TEN(M, p##4) TEN(M, p##5) TEN(M, p##6) TEN(M, p##7) TEN(M, p##8)     \
-        TEN(M, p##9)
+#include "repeat.h"
+
 #define EACH(M) HUNDRED(M, 1) HUNDRED(M, 2) /* 100 to 299 */
 
 static volatile long hits[300];

@@ -16,6 +16,7 @@
 #include <pthread.h>
 
 #include "check.h"
+#include "repeat.h"
 #include "spin.h"
 
 long in_library(long x, long (*callback)(long));
@@ -32,7 +33,6 @@ long in_library(long x, long (*callback)(long))
     return library_leaf(library_leaf(x)) + callback(0);
 }
 #else
-#define TEN(M, p) M(p##0) M(p##1) M(p##2) M(p##3) M(p##4) M(p##5) M(p##6) M(p##7) M(p##8) M(p##9)
 #define FORTY(M) TEN(M, 1) TEN(M, 2) TEN(M, 3) TEN(M, 4)
 
 #define LEAF(name, added)                                                                          \

@@ -10,12 +10,8 @@
 #include <stdio.h>
 #include <sys/time.h>
 
-#define TEN(M, p) M(p##0) M(p##1) M(p##2) M(p##3) M(p##4) M(p##5) M(p##6) M(p##7) M(p##8) M(p##9)
-#define EACH(M, p)                                                                                 \
-    TEN(M, p##0)                                                                                   \
-    TEN(M, p##1)                                                                                   \
-    TEN(M, p##2) TEN(M, p##3) TEN(M, p##4) TEN(M, p##5) TEN(M, p##6) TEN(M, p##7) TEN(M, p##8)     \
-        TEN(M, p##9)
+#include "repeat.h"
+
 enum { TICKS = 2000, STEPS = 40000 };
 static volatile long from_main, from_handler, last_main, last_handler;
 static volatile sig_atomic_t ticks;
@@ -39,10 +35,10 @@ __attribute__((noinline)) void leaf(volatile long *counter)
         last_handler = n;                                                                          \
     }
 #define ADDRESS(n) via_##n,
-EACH(MAIN_SIDE, 1)
-EACH(HANDLER_SIDE, 2)
-static void (*volatile main_side[])(void) = {EACH(ADDRESS, 1)},
-                       (*volatile handler_side[])(void) = {EACH(ADDRESS, 2)};
+HUNDRED(MAIN_SIDE, 1)
+HUNDRED(HANDLER_SIDE, 2)
+static void (*volatile main_side[])(void) = {HUNDRED(ADDRESS, 1)},
+                       (*volatile handler_side[])(void) = {HUNDRED(ADDRESS, 2)};
 
 __attribute__((noinline)) void main_step(int step)
 {
