@@ -68,8 +68,10 @@ AS_IF([test "$runtime_status" != yes && test "$enable_report" != yes],
 AC_CHECK_TOOL([OBJCOPY], [objcopy])
 AS_IF([test "$runtime_status" = yes && test -z "$OBJCOPY"],
   [ARCPROF_MISSING([objcopy], [binutils], [binutils])])
+dnl Some wrappers must end in a jump.
 AC_SUBST([RUNTIME_CFLAGS],
-  ["-O2 -fPIC -fasynchronous-unwind-tables -fno-stack-protector -U_FORTIFY_SOURCE"])
+  ["-O2 -foptimize-sibling-calls -fPIC -fasynchronous-unwind-tables \
+-fno-stack-protector -U_FORTIFY_SOURCE"])
 
 dnl The report. libbfd has no pkg-config file, and what its archive needs varies by release.
 AS_IF([test "$enable_report" = yes], [

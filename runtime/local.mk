@@ -32,6 +32,8 @@ runtime_sources += \
 	runtime/format_timed.h \
 	runtime/host/gmon_entries.c \
 	runtime/host/linkage.h \
+	runtime/host/redelivery.c \
+	runtime/host/redelivery.h \
 	runtime/host/sigprof.c \
 	runtime/host/sigprof.h \
 	runtime/process.c \

@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "count/patch.h"
+#include "host/redelivery.h"
 #include "record/log.h"
 #include "sample/timer.h"
 #include "sample/tree.h"
@@ -48,6 +49,7 @@ struct thread {
     struct timed timed;
     struct timer timer;
     uintptr_t waiting_in; /* the function of libc that a wrapper is waiting for, or 0 */
+    struct redelivery redelivery;
     struct tree tree;
     struct arena arena;
 

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
+#include "host/redelivery.h"
 #include "process.h"
 #include "sample/sampler.h"
 #include "thread.h"
@@ -33,13 +34,18 @@ static const struct sigaction *program_action(void)
 
 static bool install_handler(struct sigaction *before);
 
+/* Context: hook. */
+static bool has_handler(const struct sigaction *action)
+{
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
 /* A handler without SA_RESTART is meant to interrupt calls. Our own signal then would too, but only
  * the wall clock's reaches a thread inside one. Context: hook. */
 static int restart_flag(const struct sigaction *action)
 {
-    const bool handled = action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
-    return handled && timer_clock() != FORMAT_CLOCK_WALL ? action->sa_flags & SA_RESTART
-                                                         : SA_RESTART;
+    const bool its_choice = has_handler(action) && timer_clock() != FORMAT_CLOCK_WALL;
+    return its_choice ? action->sa_flags & SA_RESTART : SA_RESTART;
 }
 
 void sigprof_exchange_action(const struct sigaction *action, struct sigaction *before)
@@ -104,8 +110,18 @@ static void set_real_disposition(sighandler_t disposition)
     __sigaction(SIGPROF, &(struct sigaction){.sa_handler = disposition}, NULL);
 }
 
+/* Whether the program's handler would not have run on the signal stack. Context: the handler. */
+static bool is_on_wrong_stack(const struct sigaction *action, const ucontext_t *context)
+{
+    const stack_t *const stack = &context->uc_stack;
+    const bool has_none =
+        stack->ss_sp == thread_signal_stack().ss_sp && sigprof_view.hidden_stack.ss_size == 0;
+    return (uintptr_t)context - (uintptr_t)stack->ss_sp < stack->ss_size &&
+           (has_none || !(action->sa_flags & SA_ONSTACK));
+}
+
 /* Context: the handler, which here becomes the program's. */
-static NOINLINE void pass_on(siginfo_t *info, ucontext_t *context)
+static NOINLINE void pass_on(siginfo_t *info, ucontext_t *context, bool may_move)
 {
     /* Where the mask to return to blocks it, a call such as ppoll has unblocked it for now. */
     if (sigprof_view.blocked && !has_sigprof(&context->uc_sigmask)) {
@@ -121,6 +137,8 @@ static NOINLINE void pass_on(siginfo_t *info, ucontext_t *context)
         system_change_mask(SIG_UNBLOCK, SIGPROF_BIT);
         return;
     }
+    if (may_move && is_on_wrong_stack(&action, context) && redelivery_begin(info, context))
+        return;
     if (action.sa_flags & SA_RESETHAND)
         sigprof_exchange_action(&(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     system_change_mask(SIG_SETMASK, *bits_of(&context->uc_sigmask) | action.sa_mask.__val[0] |
@@ -135,8 +153,9 @@ static NOINLINE void pass_on(siginfo_t *info, ucontext_t *context)
 static void on_sigprof(int signal, siginfo_t *info, void *context)
 {
     (void)signal;
-    if (!timer_sent(info)) {
-        pass_on(info, context);
+    const bool redelivered = redelivery_end(info, context);
+    if (redelivered || !timer_sent(info)) {
+        pass_on(info, context, !redelivered);
         return;
     }
     /* Had another handler been set up first, this would be its mask, which let SIGPROF in. */
@@ -227,6 +246,23 @@ void sigprof_stop_holding(void)
         return;
     sigprof_view.holding = false;
     guarded_call(restart_timer, NULL);
+    system_change_mask(SIG_UNBLOCK, SIGPROF_BIT);
+}
+
+bool sigprof_before_switch(void)
+{
+    if (!sigprof_view.blocked || !has_handler(program_action()) || process_is_borrowed())
+        return false;
+    system_change_mask(SIG_BLOCK, SIGPROF_BIT);
+    sigprof_view.blocked = false;
+    if (EXCHANGE(sigprof_view.holding, false))
+        guarded_call(restart_timer, NULL);
+    return true;
+}
+
+void sigprof_after_switch(void)
+{
+    sigprof_view.blocked = true;
     system_change_mask(SIG_UNBLOCK, SIGPROF_BIT);
 }
 

@@ -59,6 +59,12 @@ void sigprof_put_back(const siginfo_t *info);
 /* sigaction for SIGPROF. Context: hook. */
 void sigprof_exchange_action(const struct sigaction *action, struct sigaction *before);
 
+/* A switch of context loads a mask inside libc. For a program with a SIGPROF handler, which may
+ * be preempting threads of its own, this makes a block real so that the switch saves and replaces
+ * it. If it did, the second takes that back once the saved context runs again. Context: hook. */
+bool sigprof_before_switch(void);
+void sigprof_after_switch(void);
+
 /* Makes the mask and an ignored SIGPROF real, for a new image to inherit, and takes that back.
  * Context: hook. */
 unsigned sigprof_expose(void);

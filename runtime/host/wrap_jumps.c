@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /* Tells the shadow stack when functions may be left without their exit hooks, and at what time.
- * Context: hook, for all. */
+ * Lets a jump that loads a signal mask end a block of SIGPROF. Context: hook, for all. */
 #include <dlfcn.h>
 #include <setjmp.h>
+#include <ucontext.h>
 
 #include "count/shadow.h"
 #include "host/next.h"
+#include "host/sigprof.h"
 
 __attribute__((noreturn)) void __longjmp_chk(jmp_buf place, int value);
 
@@ -13,6 +15,8 @@ __attribute__((noreturn)) void __longjmp_chk(jmp_buf place, int value);
     EXPORT void name(jmp_buf place, int value)                                                     \
     {                                                                                              \
         shadow_note_jump(JUMP_LONGJMP);                                                            \
+        if (place->__mask_was_saved)                                                               \
+            sigprof_before_switch();                                                               \
         NEXT(name)(place, value);                                                                  \
         __builtin_unreachable();                                                                   \
     }
@@ -21,6 +25,21 @@ JUMP(longjmp)
 JUMP(_longjmp)
 JUMP(siglongjmp)
 JUMP(__longjmp_chk)
+
+EXPORT int setcontext(const ucontext_t *next)
+{
+    sigprof_before_switch();
+    return NEXT(setcontext)(next);
+}
+
+EXPORT int swapcontext(ucontext_t *saved, const ucontext_t *next)
+{
+    if (!sigprof_before_switch())
+        return NEXT(swapcontext)(saved, next);
+    const int result = NEXT(swapcontext)(saved, next);
+    sigprof_after_switch();
+    return result;
+}
 
 /* libgcc asks this for each frame that an exception passes. Its own entry points cannot be wrapped:
  * it may be linked statically, or loaded where RTLD_NEXT does not see it. */
