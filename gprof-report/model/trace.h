@@ -7,7 +7,7 @@
 
 enum traced_flag {
     TRACED_BEGAN_EARLIER = 1 << 0, /* its start is that of the thread's trace */
-    TRACED_STILL_OPEN = 1 << 1,    /* its end is the last event of the process */
+    TRACED_STILL_OPEN = 1 << 1,    /* its end is just after the last event of the process */
     TRACED_NO_EXIT = 1 << 2,       /* its end is the next event outside it, as for a coroutine */
 };
 

@@ -15,6 +15,18 @@ enum { FRACTION_BITS = 8 };
 /* The bucket within an octave, by the bits that follow a number's leading one. */
 static uint8_t bucket_of_fraction[1 << FRACTION_BITS];
 
+/* The calls that come most often are looked up whole. */
+static uint8_t bucket_of_short_call[2048];
+
+/* Context: hook. */
+static unsigned compute_bucket(uint64_t ns)
+{
+    const unsigned zeros = (unsigned)__builtin_clzll(ns | 1);
+    const unsigned bucket = (63 - zeros) * FORMAT_BUCKETS_PER_OCTAVE +
+                            bucket_of_fraction[ns << zeros << 1 >> (64 - FRACTION_BITS)];
+    return bucket < FORMAT_BUCKETS ? bucket : FORMAT_BUCKETS - 1;
+}
+
 void timing_prepare(void)
 {
     /* 256 * 2^(i / 8), rounded. */
@@ -23,15 +35,16 @@ void timing_prepare(void)
     for (size_t bucket = 0; bucket < LENGTH_OF(starts); bucket++)
         for (size_t i = starts[bucket] - starts[0]; i < sizeof bucket_of_fraction; i++)
             bucket_of_fraction[i] = (uint8_t)bucket;
+    for (size_t ns = 0; ns < sizeof bucket_of_short_call; ns++)
+        bucket_of_short_call[ns] = (uint8_t)compute_bucket(ns);
 }
 
 /* Context: hook. */
 static unsigned bucket_of(uint64_t ns)
 {
-    const unsigned zeros = (unsigned)__builtin_clzll(ns | 1);
-    const unsigned bucket = (63 - zeros) * FORMAT_BUCKETS_PER_OCTAVE +
-                            bucket_of_fraction[ns << zeros << 1 >> (64 - FRACTION_BITS)];
-    return bucket < FORMAT_BUCKETS ? bucket : FORMAT_BUCKETS - 1;
+    if (ns < LENGTH_OF(bucket_of_short_call))
+        return bucket_of_short_call[ns];
+    return compute_bucket(ns);
 }
 
 void timing_record(struct timing *timing, uint64_t elapsed_ns, uint64_t self_ns)

@@ -91,6 +91,17 @@ def test_recursion_counts_once(work, durations, name, function):
     assert 0.99 * 40 * 200e-6 < inner["total"] < row["total"]
 
 
+@pytest.mark.parametrize(
+    ("name", "function", "inner_calls"), [("cleanup", "guarded", 20), ("signal", "interrupted", 10)]
+)
+def test_destructors_and_handlers_are_inside_a_call(work, durations, name, function, inner_calls):
+    scene = Scene(work, durations, name, 10)
+    assert scene.functions["work"]["calls"] == inner_calls
+    scene.check(scene.functions[function]["total"], function)
+    own = scene.functions[function]["self"]
+    assert own + scene.functions["work"]["total"] <= scene.functions[function]["total"] + 1e-5
+
+
 LEAVING = [("longjmp", 10), ("throw", 10), ("pthread_exit", 10), ("exit", 1)]
 
 

@@ -1,6 +1,7 @@
 // Calls whose durations are known, however loaded the machine. For each watched call it prints
 // "NAME LOW HIGH": the nanoseconds that were spun inside it, and those that passed around it.
 #include <csetjmp>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -119,6 +120,40 @@ TIMED void catch_one()
     spin(3000);
 }
 
+struct Cleanup {
+    ~Cleanup()
+    {
+        work(500);
+    }
+};
+
+TIMED void guarded(int depth)
+{
+    const Cleanup cleanup;
+    if (depth > 1)
+        guarded(depth - 1);
+    else
+        leave('t');
+}
+
+TIMED void catch_after_cleanups()
+{
+    WATCH(
+        "guarded", try { guarded(2); } catch (int){});
+    spin(3000);
+}
+
+TIMED void handler(int)
+{
+    work(400);
+}
+
+TIMED void interrupted()
+{
+    std::signal(SIGUSR1, handler);
+    std::raise(SIGUSR1);
+}
+
 TIMED void *worker(void *)
 {
     for (int i = 0; i < 20; i++)
@@ -179,6 +214,10 @@ UNTIMED void play(const char *scene, int round)
         jump();
     else if (std::strcmp(scene, "throw") == 0)
         catch_one();
+    else if (std::strcmp(scene, "cleanup") == 0)
+        catch_after_cleanups();
+    else if (std::strcmp(scene, "signal") == 0)
+        WATCH("interrupted", interrupted());
     else if (std::strcmp(scene, "threads") == 0)
         run_threads(4, worker);
     else if (std::strcmp(scene, "pthread_exit") == 0)
