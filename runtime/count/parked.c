@@ -16,8 +16,9 @@ void parked_add(const struct shadow_frame *frame)
 }
 
 static const struct shadow_frame *find(uintptr_t site, struct address_range function,
-                                       uintptr_t depth)
+                                       uintptr_t depth, bool below)
 {
+    uintptr_t least = FRAME_SIZE_LIMIT;
     const uint32_t count = shadow_state.shadow->parked_count;
     const struct shadow_frame *nearest = NULL;
     for (uint32_t age = 1; age <= count && age <= PARKED_LIMIT; age++) {
@@ -25,23 +26,30 @@ static const struct shadow_frame *find(uintptr_t site, struct address_range func
         if (frame->depth == 0 || (frame->depth & SHADOW_INLINED) ||
             (frame->site != site && !address_range_has(function, frame->entered_at - 1)))
             continue;
-        if (depth == 0 || frame->depth == depth)
+        const uintptr_t distance = below ? frame->depth - depth : depth - frame->depth;
+        if (distance == 0)
             return frame;
-        if (depth - frame->depth < FRAME_SIZE_LIMIT &&
-            (nearest == NULL || frame->depth > nearest->depth))
+        if (distance < least) {
+            least = distance;
             nearest = frame;
+        }
     }
     return nearest;
 }
 
 const struct shadow_frame *parked_find_site(uintptr_t site, uintptr_t depth)
 {
-    return find(site, (struct address_range){0}, depth);
+    return find(site, (struct address_range){0}, depth, false);
+}
+
+const struct shadow_frame *parked_find_site_below(uintptr_t site, uintptr_t depth)
+{
+    return find(site, (struct address_range){0}, depth + 1, true);
 }
 
 const struct shadow_frame *parked_find_function(struct address_range function, uintptr_t depth)
 {
-    return function.size != 0 ? find(0, function, depth - 1) : NULL;
+    return function.size != 0 ? find(0, function, depth - 1, false) : NULL;
 }
 
 /* Frames were parked from the top down, so the inlined ones come just before their real one. */

@@ -10,10 +10,11 @@
 void parked_add(const struct shadow_frame *frame);
 
 /* Each gives the frame of a real function, the nearest at or above `depth` and then the latest,
- * that was called from `site` or has its code in `function`; or NULL. A depth of 0 gives the
- * latest. */
+ * that was called from `site` or has its code in `function`; or NULL. */
 const struct shadow_frame *parked_find_site(uintptr_t site, uintptr_t depth);
 const struct shadow_frame *parked_find_function(struct address_range function, uintptr_t depth);
+/* The nearest below `depth`, for a function whose frame is gone when it jumps to the exit hook. */
+const struct shadow_frame *parked_find_site_below(uintptr_t site, uintptr_t depth);
 
 /* Pushes such a frame again, with those of the functions inlined in it. */
 void parked_resume(const struct shadow_frame *real);

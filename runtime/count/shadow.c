@@ -266,7 +266,8 @@ void shadow_exit(void *pointer)
     const struct shadow_frame *frame = find_exiting_frame(call);
     if (frame == NULL) {
         const struct shadow_frame *const parked =
-            parked_find_site(call->site, call->hook_return == call->site ? 0 : call->depth);
+            call->hook_return == call->site ? parked_find_site_below(call->site, call->depth)
+                                            : parked_find_site(call->site, call->depth);
         if (parked != NULL && parked->depth > depth_of(shadow_state.top)) {
             parked_resume(parked);
             frame = find_exiting_frame(call);

@@ -43,6 +43,7 @@ struct shadow_state {
     uint64_t jump_ticks;
     uint64_t stopped_ticks; /* when the general case that is running began, or 0 */
     uint64_t own_ticks;     /* spent in the hooks, and taken off the clock of time mode */
+    uint64_t program_ticks; /* that clock's last reading */
 };
 
 extern THREAD_LOCAL struct shadow_state shadow_state;

@@ -65,6 +65,25 @@ static void trace(const struct shadow_frame *frame, uint64_t now, uint32_t entry
         STORE(ring->open[depth].ledger, 0);
 }
 
+/* Context: hook. */
+static uint64_t at_least_zero(uint64_t difference)
+{
+    return (int64_t)difference > 0 ? difference : 0;
+}
+
+/* Reads the clock that stands still in the hooks, after one that cost this much. The cost is an
+ * estimate, but the clock never goes back, so a call lasts at least as long as those inside it.
+ * What cannot be taken off now is owed, up to one hook's worth, so that jitter evens out.
+ * Context: hook. */
+static uint64_t program_ticks(uint64_t now, uint64_t cost)
+{
+    const uint64_t passed = now - shadow_state.own_ticks - shadow_state.program_ticks;
+    const uint64_t most = at_least_zero(passed + cost);
+    const uint64_t charged = cost < most ? cost : most;
+    shadow_state.own_ticks += charged;
+    return shadow_state.program_ticks += at_least_zero(passed - charged);
+}
+
 bool timed_enter(struct shadow_frame *frame, uint64_t *counter)
 {
     const struct timed *const timed = &thread_current->timed;
@@ -88,8 +107,7 @@ bool timed_enter(struct shadow_frame *frame, uint64_t *counter)
     ++*timing->callee_running;
     frame->timing = timing;
     frame->callee_ticks = 0;
-    shadow_state.own_ticks += outer_ticks;
-    frame->start_ticks = timed_now() - shadow_state.own_ticks;
+    frame->start_ticks = program_ticks(timed_now(), outer_ticks);
     return true;
 }
 
@@ -117,12 +135,6 @@ void timed_enter_slowly(struct shadow_frame *frame, uint64_t *counter)
         timed_enter(frame, counter);
 }
 
-/* The estimate of the hooks' cost may exceed a very short call. Context: hook. */
-static uint64_t at_least_zero(uint64_t difference)
-{
-    return (int64_t)difference > 0 ? difference : 0;
-}
-
 void timed_exit(struct shadow_frame *frame, uint64_t now)
 {
     if (settings.mode == FORMAT_MODE_COUNT)
@@ -130,11 +142,11 @@ void timed_exit(struct shadow_frame *frame, uint64_t now)
     if (frame->arc != NULL)
         trace(frame, now, 0);
     if (frame->timing != NULL) {
-        shadow_state.own_ticks += inner_ticks;
-        const uint64_t elapsed = now - shadow_state.own_ticks - frame->start_ticks;
+        const uint64_t elapsed =
+            at_least_zero(program_ticks(now, inner_ticks) - frame->start_ticks);
         frame[-1].callee_ticks += elapsed;
-        timing_record(frame->timing, ticks_to_ns(at_least_zero(elapsed)),
-                      ticks_to_ns(at_least_zero(elapsed - at_least_zero(frame->callee_ticks))));
+        timing_record(frame->timing, ticks_to_ns(elapsed),
+                      ticks_to_ns(at_least_zero(elapsed - frame->callee_ticks)));
     }
     timed_ignore(frame);
 }
@@ -183,8 +195,10 @@ void timed_calibrate(void)
     struct table *const timings = thread->timed.timings;
     thread->cache = thread->timed.timings = table;
     const uint64_t stopped_ticks = EXCHANGE(shadow_state.stopped_ticks, 0);
+    const uint64_t program_before = shadow_state.program_ticks;
     measure_hooks(&call);
     shadow_state.stopped_ticks = stopped_ticks;
+    shadow_state.program_ticks = program_before;
     thread->cache = NULL;
     thread->timed.timings = timings;
 }

@@ -67,6 +67,8 @@ def test_the_cost_of_the_hooks_is_taken_out(work, durations):
     assert scene.functions["empty"]["calls"] == 200_000
     assert scene.functions["empty"]["median"] < with_hooks / 100 / 2
     assert scene.functions["only_calls"]["min"] < with_hooks / 2
+    own = sum(row["self"] for row in scene.functions.values())
+    assert own == pytest.approx(scene.functions["main"]["total"], abs=0.3e-3)  # 1 ns a call
 
 
 def test_self_time_leaves_out_callees(work, durations):
@@ -100,6 +102,13 @@ def test_destructors_and_handlers_are_inside_a_call(work, durations, name, funct
     scene.check(scene.functions[function]["total"], function)
     own = scene.functions[function]["self"]
     assert own + scene.functions["work"]["total"] <= scene.functions[function]["total"] + 1e-5
+
+
+def test_coroutines_keep_their_own_calls(work, durations):
+    scene = Scene(work, durations, "coroutines", 1)
+    assert scene.functions["yield"]["calls"] == 6
+    scene.check(scene.functions["yield"]["min"], "yield", min)
+    scene.check(scene.functions["yield"]["max"], "yield", max)
 
 
 LEAVING = [("longjmp", 10), ("throw", 10), ("pthread_exit", 10), ("exit", 1)]

@@ -8,6 +8,7 @@
 #include <ctime>
 #include <pthread.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include <arcprof.h>
@@ -154,6 +155,41 @@ TIMED void interrupted()
     std::raise(SIGUSR1);
 }
 
+static ucontext_t scheduler, coroutines[2];
+
+TIMED void yield(int which)
+{
+    swapcontext(&coroutines[which], &scheduler);
+}
+
+TIMED void coroutine(int which)
+{
+    for (int i = 0; i < 3; i++) {
+        work(300);
+        WATCH("yield", yield(which));
+    }
+}
+
+TIMED void resume(int which)
+{
+    swapcontext(&scheduler, &coroutines[which]);
+}
+
+TIMED void take_turns()
+{
+    static char stacks[2][1 << 16];
+    for (int i = 0; i < 2; i++) {
+        getcontext(&coroutines[i]);
+        coroutines[i].uc_stack = {stacks[i], 0, sizeof stacks[i]};
+        coroutines[i].uc_link = &scheduler;
+        makecontext(&coroutines[i], reinterpret_cast<void (*)()>(coroutine), 1, i);
+    }
+    for (int turn = 0; turn < 8; turn++) {
+        resume(turn % 2);
+        work(300);
+    }
+}
+
 TIMED void *worker(void *)
 {
     for (int i = 0; i < 20; i++)
@@ -218,6 +254,8 @@ UNTIMED void play(const char *scene, int round)
         catch_after_cleanups();
     else if (std::strcmp(scene, "signal") == 0)
         WATCH("interrupted", interrupted());
+    else if (std::strcmp(scene, "coroutines") == 0)
+        take_turns();
     else if (std::strcmp(scene, "threads") == 0)
         run_threads(4, worker);
     else if (std::strcmp(scene, "pthread_exit") == 0)
