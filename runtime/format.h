@@ -12,6 +12,7 @@
 #define FORMAT_MAGIC "ARCPROF\n"
 #define FORMAT_SUFFIX ".arcprof"
 #define FORMAT_DIRECTORY "arcprof.data"
+#define FORMAT_USER_DIRECTORY "user-" /* and an id: inside it, for a user that root became */
 
 /* The 12 spare bytes of a gmon.out header: one of these, then the recording's 64-bit id. */
 #define FORMAT_GMON_FAMILY "arcF" /* stands for every recording with this family_id */

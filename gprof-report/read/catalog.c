@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "read/import.h"
 #include "read/snapshot.h"
@@ -127,8 +128,8 @@ static bool is_subdirectory(const struct dirent *item, const char *path)
 }
 
 /* Returns the number of recordings. Appends to `subdirectories`, unless it is NULL. */
-static uint32_t scan(struct catalog *catalog, const char *directory, enum catalog_role role,
-                     string_list *subdirectories)
+static uint32_t scan(struct catalog *catalog, const char *directory, const char *data_directory,
+                     enum catalog_role role, string_list *subdirectories)
 {
     DIR *stream = opendir(directory);
     if (stream == NULL) {
@@ -144,13 +145,22 @@ static uint32_t scan(struct catalog *catalog, const char *directory, enum catalo
             VECTOR_PUSH(*subdirectories, pooled(catalog, path));
         } else if (has_recording_name(path) && stat(path, &status) == 0 &&
                    S_ISREG(status.st_mode)) {
-            add_recording(catalog, path, directory, &status, role);
+            add_recording(catalog, path, data_directory, &status, role);
             found++;
         }
         free(path);
     }
     closedir(stream);
     return found;
+}
+
+/* Where the children of a process that gave up root put their recordings. */
+static bool is_user_directory(const char *path)
+{
+    const char *name = strrchr(path, '/') + 1;
+    const size_t length = strlen(FORMAT_USER_DIRECTORY);
+    return strncmp(name, FORMAT_USER_DIRECTORY, length) == 0 && name[length] != '\0' &&
+           name[length + strspn(name + length, "0123456789")] == '\0' && access(path, R_OK) == 0;
 }
 
 void catalog_add_directory(struct catalog *catalog, const char *path, enum catalog_role role)
@@ -162,7 +172,12 @@ void catalog_add_directory(struct catalog *catalog, const char *path, enum catal
     if (*scanned_as != NONE && *scanned_as >= role)
         return;
     *scanned_as = role;
-    scan(catalog, path, role, NULL);
+    string_list inner = {0};
+    scan(catalog, path, path, role, &inner);
+    for (uint32_t i = 0; i < inner.count; i++)
+        if (is_user_directory(inner.items[i]))
+            scan(catalog, inner.items[i], path, role, NULL);
+    VECTOR_FREE(inner);
 }
 
 uint32_t catalog_add_tree(struct catalog *catalog, const char *path)
@@ -171,7 +186,8 @@ uint32_t catalog_add_tree(struct catalog *catalog, const char *path)
     string_list directories = {0};
     VECTOR_PUSH(directories, path);
     for (uint32_t i = 0; i < directories.count; i++)
-        found += scan(catalog, directories.items[i], ROLE_LISTED, &directories);
+        found +=
+            scan(catalog, directories.items[i], directories.items[i], ROLE_LISTED, &directories);
     VECTOR_FREE(directories);
     return found;
 }

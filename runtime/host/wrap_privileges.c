@@ -9,22 +9,23 @@
 #include "thread.h"
 
 /* Context: signal. */
-static void reserve_guarded(void *unused)
+static void reserve_guarded(void *user)
 {
-    (void)unused;
     recording_reserve();
+    if (user != NULL)
+        file_make_user_directory(*(uid_t *)user);
 }
 
-static void reserve(void)
+static void reserve(uid_t *user)
 {
     if (!process_is_borrowed())
-        guarded_call(reserve_guarded, NULL);
+        guarded_call(reserve_guarded, user);
 }
 
 static void before_becoming(uid_t user)
 {
     if (user != (uid_t)-1 && user != 0 && user != (uid_t)SYSTEM(geteuid))
-        reserve();
+        reserve(&user);
 }
 
 EXPORT int setuid(uid_t user)
@@ -59,6 +60,6 @@ EXPORT int setfsuid(uid_t user)
 
 EXPORT int chroot(const char *path)
 {
-    reserve();
+    reserve(NULL);
     return NEXT(chroot)(path);
 }

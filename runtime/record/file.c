@@ -11,6 +11,7 @@
 
 #include "base/text.h"
 #include "base/warning.h"
+#include "format.h"
 #include "record/run.h"
 
 #define DISK_LEFT_FREE (100 * MB)
@@ -34,6 +35,25 @@ static long open_directory(void)
     if (link.st_uid != 0 && link.st_uid != SYSTEM(geteuid))
         return -ERROR_FOREIGN_LINK;
     return SYSTEM(openat, AT_FDCWD, path, flags);
+}
+
+static long open_user_directory(uid_t user, bool make)
+{
+    char name[32];
+    text_format(name, sizeof name, FORMAT_USER_DIRECTORY "%lu", (uint64_t)user);
+    const long outer = open_directory();
+    if (outer < 0)
+        return outer;
+    long result = make ? SYSTEM(mkdirat, outer, name, 0755) : 0;
+    if (result == 0)
+        result = SYSTEM(openat, outer, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    SYSTEM(close, outer);
+    return result;
+}
+
+static long open_directory_of(const struct file *file)
+{
+    return file->user != 0 ? open_user_directory(file->user, false) : open_directory();
 }
 
 static void ignore_for_git(int directory)
@@ -81,7 +101,12 @@ long file_create(struct file *file)
     if (directory == -ENOENT)
         directory = make_directory();
     struct stat status = {0};
-    const long fd = open_inside(directory, file->name, O_CREAT | O_EXCL, &status);
+    long fd = open_inside(directory, file->name, O_CREAT | O_EXCL, &status);
+    const uid_t user = fd == -EACCES ? (uid_t)SYSTEM(geteuid) : 0;
+    if (user != 0 && (directory = open_user_directory(user, false)) >= 0) {
+        fd = open_inside(directory, file->name, O_CREAT | O_EXCL, &status);
+        file->user = user;
+    }
     file->device = status.st_dev;
     file->inode = status.st_ino;
     return fd;
@@ -90,7 +115,7 @@ long file_create(struct file *file)
 long file_reopen(const struct file *file)
 {
     struct stat status = {0};
-    const long fd = open_inside(open_directory(), file->name, 0, &status);
+    const long fd = open_inside(open_directory_of(file), file->name, 0, &status);
     if (fd < 0 || (status.st_dev == file->device && status.st_ino == file->inode))
         return fd;
     SYSTEM(close, fd);
@@ -123,6 +148,17 @@ static bool directory_is_private(void)
     return SYSTEM(newfstatat, AT_FDCWD, run.data_directory, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
            S_ISDIR(status.st_mode) && status.st_uid == SYSTEM(geteuid) &&
            (!(status.st_mode & (S_IWGRP | S_IWOTH)) || (status.st_mode & S_ISVTX));
+}
+
+void file_make_user_directory(uid_t user)
+{
+    if (SYSTEM(geteuid) != 0 || !directory_is_private())
+        return;
+    const long directory = open_user_directory(user, true);
+    if (directory < 0)
+        return;
+    SYSTEM(fchownat, directory, "", user, -1, AT_EMPTY_PATH);
+    SYSTEM(close, directory);
 }
 
 long file_lengthen_by_name(const struct file *file, uint64_t added, uint64_t end)
@@ -167,7 +203,9 @@ long file_map(int fd, uint64_t offset, uint64_t size)
 
 long file_rename(const struct file *file, const struct file *replaced)
 {
-    const long directory = open_directory();
+    if (replaced->inode != 0 && replaced->user != file->user)
+        return -EXDEV;
+    const long directory = open_directory_of(file);
     if (directory < 0)
         return directory;
     const long result = SYSTEM(renameat, directory, file->name, directory, replaced->name);
@@ -177,7 +215,7 @@ long file_rename(const struct file *file, const struct file *replaced)
 
 void file_remove(const struct file *file)
 {
-    const long directory = open_directory();
+    const long directory = open_directory_of(file);
     if (directory < 0)
         return;
     SYSTEM(unlinkat, directory, file->name, 0);

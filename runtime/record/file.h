@@ -10,12 +10,16 @@
 
 struct file {
     char name[NAME_MAX + 1]; /* in the run's directory */
+    uid_t user;              /* if not 0, it is in this user's directory there */
     dev_t device;
     ino_t inode; /* 0 until the file exists */
 };
 
 /* Makes the file, and the run's directory if need be. Returns a descriptor. */
 long file_create(struct file *file);
+
+/* For root, about to become `user`: makes a place where its children can still create files. */
+void file_make_user_directory(uid_t user);
 
 /* Returns a descriptor, if the name still leads to the same file. */
 long file_reopen(const struct file *file);

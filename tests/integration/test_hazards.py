@@ -4,6 +4,7 @@ import os
 import resource
 import shutil
 import signal
+import tempfile
 
 import pytest
 
@@ -127,6 +128,15 @@ def test_killed_after_giving_up_the_file(work, hazards, hazard, status):
     (work / "jail").mkdir()
     assert work.run(hazards, hazard, "kill", status=status).stderr == ""
     assert work.report().calls("step") == CALLS
+
+
+@as_root
+def test_a_worker_forked_after_root_was_given_up(work, hazards):
+    with tempfile.TemporaryDirectory(dir="/tmp") as reachable:
+        os.chmod(reachable, 0o755)
+        env = {"ARCPROF_DIR": reachable}
+        work.run(hazards, "late-worker", "kill", status=STATUS, env=env, umask=0o022)
+        assert work.report(env=env).calls("step") == CALLS
 
 
 @as_root

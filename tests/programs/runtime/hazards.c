@@ -72,7 +72,9 @@ static void meet(const char *hazard)
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, 100});
     } else if (strcmp(hazard, "chroot") == 0) {
         CHECK(chroot("jail") == 0 && chdir("/") == 0);
-    } else if (strcmp(hazard, "worker") == 0) {
+    } else if (strcmp(hazard, "worker") == 0 || strcmp(hazard, "late-worker") == 0) {
+        if (strcmp(hazard, "late-worker") == 0)
+            CHECK(setgid(NOBODY) == 0 && setuid(NOBODY) == 0);
         const pid_t worker = fork();
         if (worker != 0)
             exit(WTERMSIG(status_of(worker)) == SIGKILL ? STATUS : 1);
