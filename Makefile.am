@@ -39,12 +39,7 @@ endif
 
 if BUILD_REPORT
 include gprof-report/local.mk
-include gprof-report/symbols/local.mk
-include gprof-report/gprof.mk
-include gprof-report/exports.mk
 include gprof-report/views/html/local.mk
-include gprof-report/compare.mk
-include gprof-report/timed.mk
 
 # Everything but main.c, so that unit tests and fuzzers can link it.
 noinst_LIBRARIES += gprof-report/libreport.a

@@ -1,3 +1,31 @@
+# The sources of gprof-report, by directory. The HTML view has a list of its own.
+
+report_sources += \
+	gprof-report/pipeline.c \
+	gprof-report/pipeline.h
+
+report_sources += \
+	gprof-report/archive/archive.h \
+	gprof-report/archive/decode.c \
+	gprof-report/archive/encode.c \
+	gprof-report/archive/inflater.c \
+	gprof-report/archive/inflater.h \
+	gprof-report/archive/schema.c \
+	gprof-report/archive/schema.h
+
+report_sources += \
+	gprof-report/builder/builder.c \
+	gprof-report/builder/builder.h \
+	gprof-report/builder/calls.c \
+	gprof-report/builder/clones.c \
+	gprof-report/builder/functions.c \
+	gprof-report/builder/images.c \
+	gprof-report/builder/openmp.c \
+	gprof-report/builder/places.c \
+	gprof-report/builder/stacks.c \
+	gprof-report/builder/state.h \
+	gprof-report/builder/tail_calls.c
+
 report_sources += \
 	gprof-report/cli/help.c \
 	gprof-report/cli/help.h \
@@ -13,32 +41,137 @@ report_sources += \
 	gprof-report/cli/options_html.c \
 	gprof-report/cli/options_html.h \
 	gprof-report/cli/options_names.c \
+	gprof-report/cli/options_timed.c \
 	gprof-report/cli/options_views.c \
+	gprof-report/cli/options_views.h \
 	gprof-report/cli/run_commands.c \
 	gprof-report/cli/run_commands.h \
 	gprof-report/cli/settings.c \
 	gprof-report/cli/settings.h \
 	gprof-report/cli/words.c \
-	gprof-report/cli/words.h \
+	gprof-report/cli/words.h
+
+report_sources += \
+	gprof-report/compare/compare.c \
+	gprof-report/compare/compare.h \
+	gprof-report/compare/comparison.c \
+	gprof-report/compare/comparison.h \
+	gprof-report/compare/first_calls.c \
+	gprof-report/compare/first_calls.h \
+	gprof-report/compare/gate.c \
+	gprof-report/compare/gate.h \
+	gprof-report/compare/matching.c \
+	gprof-report/compare/matching.h \
+	gprof-report/compare/noise.c \
+	gprof-report/compare/noise.h \
+	gprof-report/compare/ranks.c \
+	gprof-report/compare/ranks.h \
+	gprof-report/compare/spread.c \
+	gprof-report/compare/spread.h
+
+report_sources += \
+	gprof-report/filter/events.c \
+	gprof-report/filter/filter.c \
+	gprof-report/filter/filter.h \
+	gprof-report/filter/hidden.c \
+	gprof-report/filter/narrow.c \
+	gprof-report/filter/narrow.h \
+	gprof-report/filter/passes.h \
+	gprof-report/filter/reach.c \
+	gprof-report/filter/reach.h \
+	gprof-report/filter/reach_estimate.c \
+	gprof-report/filter/selection.c \
+	gprof-report/filter/selection.h \
+	gprof-report/filter/subtrees.c \
+	gprof-report/filter/tasks.c
+
+report_sources += \
+	gprof-report/model/amount.h \
 	gprof-report/model/check.c \
+	gprof-report/model/choice.h \
+	gprof-report/model/components.c \
+	gprof-report/model/components.h \
+	gprof-report/model/estimate.c \
+	gprof-report/model/estimate.h \
+	gprof-report/model/gmon_layout.h \
+	gprof-report/model/hot_spots.c \
+	gprof-report/model/hot_spots.h \
+	gprof-report/model/lines.c \
+	gprof-report/model/lines.h \
+	gprof-report/model/link_order.c \
+	gprof-report/model/link_order.h \
+	gprof-report/model/naming_options.h \
+	gprof-report/model/parts.c \
+	gprof-report/model/parts.h \
 	gprof-report/model/profile.c \
 	gprof-report/model/profile.h \
+	gprof-report/model/restack.c \
+	gprof-report/model/restack.h \
+	gprof-report/model/site_costs.c \
+	gprof-report/model/site_costs.h \
 	gprof-report/model/summary.c \
-	gprof-report/model/summary.h \
-	gprof-report/pipeline.c \
-	gprof-report/pipeline.h \
+	gprof-report/model/summary.h
+
+report_sources += \
+	gprof-report/model/merge/code.c \
+	gprof-report/model/merge/merge.c \
+	gprof-report/model/merge/merge.h \
+	gprof-report/model/merge/modules.c \
+	gprof-report/model/merge/modules.h \
+	gprof-report/model/merge/state.h
+
+report_sources += \
+	gprof-report/model/names/display_names.c \
+	gprof-report/model/names/display_names.h \
+	gprof-report/model/names/module_match.c \
+	gprof-report/model/names/module_match.h \
+	gprof-report/model/names/nearest_names.c \
+	gprof-report/model/names/nearest_names.h \
+	gprof-report/model/names/short_name.c \
+	gprof-report/model/names/short_name.h \
+	gprof-report/model/names/symspec.c \
+	gprof-report/model/names/symspec.h
+
+report_sources += \
+	gprof-report/model/timed/call_times.c \
+	gprof-report/model/timed/call_times.h \
+	gprof-report/model/timed/sequence.c \
+	gprof-report/model/timed/sequence.h \
+	gprof-report/model/timed/trace.c \
+	gprof-report/model/timed/trace.h
+
+report_sources += \
+	gprof-report/model/tree/call_tree.c \
+	gprof-report/model/tree/call_tree.h \
+	gprof-report/model/tree/draft.h \
+	gprof-report/model/tree/from_arcs.c \
+	gprof-report/model/tree/from_stacks.c \
+	gprof-report/model/tree/pruned_graph.c \
+	gprof-report/model/tree/pruned_graph.h
+
+report_sources += \
 	gprof-report/read/advice.c \
 	gprof-report/read/advice.h \
+	gprof-report/read/archive.c \
+	gprof-report/read/archive.h \
 	gprof-report/read/catalog.c \
 	gprof-report/read/catalog.h \
+	gprof-report/read/gmon.c \
+	gprof-report/read/gmon.h \
+	gprof-report/read/gmon_records.c \
+	gprof-report/read/gmon_records.h \
 	gprof-report/read/import.c \
 	gprof-report/read/import.h \
+	gprof-report/read/import_state.h \
+	gprof-report/read/import_timed.c \
 	gprof-report/read/inputs.c \
 	gprof-report/read/inputs.h \
 	gprof-report/read/load.c \
 	gprof-report/read/load.h \
 	gprof-report/read/loader.c \
 	gprof-report/read/loader.h \
+	gprof-report/read/object_map.c \
+	gprof-report/read/object_map.h \
 	gprof-report/read/operand.c \
 	gprof-report/read/operand.h \
 	gprof-report/read/prune.c \
@@ -46,18 +179,26 @@ report_sources += \
 	gprof-report/read/recording.c \
 	gprof-report/read/recording.h \
 	gprof-report/read/recording_header.c \
+	gprof-report/read/recording_parser.h \
+	gprof-report/read/recording_timed.c \
 	gprof-report/read/runs.c \
 	gprof-report/read/runs.h \
 	gprof-report/read/snapshot.c \
 	gprof-report/read/snapshot.h \
+	gprof-report/read/sources.c \
+	gprof-report/read/sources.h \
 	gprof-report/read/window.c \
-	gprof-report/read/window.h \
+	gprof-report/read/window.h
+
+report_sources += \
 	gprof-report/support/cursor.c \
 	gprof-report/support/cursor.h \
 	gprof-report/support/error.c \
 	gprof-report/support/error.h \
 	gprof-report/support/file.c \
 	gprof-report/support/file.h \
+	gprof-report/support/groups.c \
+	gprof-report/support/groups.h \
 	gprof-report/support/json.c \
 	gprof-report/support/json.h \
 	gprof-report/support/map.c \
@@ -68,12 +209,138 @@ report_sources += \
 	gprof-report/support/output.h \
 	gprof-report/support/progress.c \
 	gprof-report/support/progress.h \
+	gprof-report/support/protobuf.c \
+	gprof-report/support/protobuf.h \
 	gprof-report/support/text.c \
 	gprof-report/support/text.h \
-	gprof-report/support/vector.h \
+	gprof-report/support/vector.h
+
+report_sources += \
+	gprof-report/symbols/binary.c \
+	gprof-report/symbols/binary.h \
+	gprof-report/symbols/clone_name.c \
+	gprof-report/symbols/clone_name.h \
+	gprof-report/symbols/debug_info.c \
+	gprof-report/symbols/debug_info.h \
+	gprof-report/symbols/demangle.c \
+	gprof-report/symbols/demangle.h \
+	gprof-report/symbols/dwarf_entries.c \
+	gprof-report/symbols/dwarf_entries.h \
+	gprof-report/symbols/dwarf_forms.c \
+	gprof-report/symbols/dwarf_forms.h \
+	gprof-report/symbols/elf_file.c \
+	gprof-report/symbols/elf_file.h \
+	gprof-report/symbols/elf_symbols.c \
+	gprof-report/symbols/identity.c \
+	gprof-report/symbols/identity.h \
+	gprof-report/symbols/inlined_copies.c \
+	gprof-report/symbols/inlined_copies.h \
+	gprof-report/symbols/instruction.c \
+	gprof-report/symbols/instruction.h \
+	gprof-report/symbols/instruction_aarch64.c \
+	gprof-report/symbols/instruction_x86.c \
+	gprof-report/symbols/kept_format.c \
+	gprof-report/symbols/kept_names.c \
+	gprof-report/symbols/kept_names.h \
+	gprof-report/symbols/line_table.c \
+	gprof-report/symbols/line_table.h \
+	gprof-report/symbols/namesakes.c \
+	gprof-report/symbols/namesakes.h \
+	gprof-report/symbols/nm_symbols.c \
+	gprof-report/symbols/objdump.c \
+	gprof-report/symbols/objdump.h \
+	gprof-report/symbols/origins.c \
+	gprof-report/symbols/origins.h \
+	gprof-report/symbols/plt.c \
+	gprof-report/symbols/readers.h \
+	gprof-report/symbols/search.c \
+	gprof-report/symbols/search.h \
+	gprof-report/symbols/sorted.h \
+	gprof-report/symbols/symbol_table.c \
+	gprof-report/symbols/symbol_table.h \
+	gprof-report/symbols/unwind_entries.c
+
+report_sources += \
 	gprof-report/views/activity.c \
+	gprof-report/views/amount.c \
+	gprof-report/views/amount.h \
+	gprof-report/views/callgrind.c \
+	gprof-report/views/dot.c \
+	gprof-report/views/export_names.c \
+	gprof-report/views/export_names.h \
+	gprof-report/views/folded.c \
+	gprof-report/views/gmon.c \
 	gprof-report/views/header.c \
 	gprof-report/views/header.h \
 	gprof-report/views/json.c \
+	gprof-report/views/parts.c \
+	gprof-report/views/parts.h \
+	gprof-report/views/pprof.c \
+	gprof-report/views/svg.c \
+	gprof-report/views/tree.c \
+	gprof-report/views/tree_choice.c \
+	gprof-report/views/tree_choice.h \
 	gprof-report/views/view.h \
 	gprof-report/views/views.c
+
+report_sources += \
+	gprof-report/views/compare/archive.c \
+	gprof-report/views/compare/diff.c \
+	gprof-report/views/compare/grid.c \
+	gprof-report/views/compare/grid.h \
+	gprof-report/views/compare/json.c \
+	gprof-report/views/compare/names.c \
+	gprof-report/views/compare/order.c \
+	gprof-report/views/compare/ranks.c \
+	gprof-report/views/compare/views.h
+
+report_sources += \
+	gprof-report/views/text/annotation.c \
+	gprof-report/views/text/columns.c \
+	gprof-report/views/text/columns.h \
+	gprof-report/views/text/counts.c \
+	gprof-report/views/text/disassembly.c \
+	gprof-report/views/text/explanations.c \
+	gprof-report/views/text/flat.c \
+	gprof-report/views/text/graph.c \
+	gprof-report/views/text/graph.h \
+	gprof-report/views/text/graph_table.c \
+	gprof-report/views/text/index.c \
+	gprof-report/views/text/listing.c \
+	gprof-report/views/text/listing.h \
+	gprof-report/views/text/marks.c \
+	gprof-report/views/text/marks.h \
+	gprof-report/views/text/ordering.c \
+	gprof-report/views/text/sections.h \
+	gprof-report/views/text/text.c \
+	gprof-report/views/text/waits.c
+
+report_sources += \
+	gprof-report/views/timed/chrome.c \
+	gprof-report/views/timed/common.c \
+	gprof-report/views/timed/sequence.c \
+	gprof-report/views/timed/tables.c \
+	gprof-report/views/timed/views.h
+
+check_PROGRAMS += tests/unit/test_archive tests/unit/test_comparison
+tests_unit_test_archive_SOURCES = tests/unit/test_archive.c tests/unit/made_up.h
+tests_unit_test_comparison_SOURCES = tests/unit/test_comparison.c tests/unit/made_up.h
+
+if BUILD_RUNTIME
+check_PROGRAMS += tests/unit/test_job
+tests_unit_test_job_SOURCES = tests/unit/test_job.c runtime/record/job.c
+tests_unit_test_job_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/runtime/arch/$(ARCH)
+tests_unit_test_job_LDADD = -lcmocka
+endif
+
+check_PROGRAMS += tests/unit/test_filter_timed
+tests_unit_test_filter_timed_SOURCES = tests/unit/test_filter_timed.c
+
+check_PROGRAMS += tests/unit/test_text
+tests_unit_test_text_SOURCES = tests/unit/test_text.c
+
+check_PROGRAMS += tests/unit/clone_name
+tests_unit_clone_name_SOURCES = tests/unit/clone_name.c
+
+check_PROGRAMS += tests/unit/display_names
+tests_unit_display_names_SOURCES = tests/unit/display_names.c

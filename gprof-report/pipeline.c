@@ -5,10 +5,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "compare.h"
+#include "compare/compare.h"
 #include "filter/filter.h"
-#include "model/narrow.h"
-#include "model/selection.h"
+#include "filter/narrow.h"
+#include "filter/selection.h"
 #include "model/summary.h"
 #include "read/load.h"
 #include "read/sources.h"

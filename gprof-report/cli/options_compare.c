@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "cli/option.h"
-#include "compare.h"
-#include "model/noise.h"
+#include "compare/compare.h"
+#include "compare/noise.h"
 #include "views/compare/views.h"
 
 enum percentage { FAIL_ABOVE, NOISE };

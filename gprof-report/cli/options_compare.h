@@ -3,7 +3,7 @@
 #ifndef CLI_OPTIONS_COMPARE_H
 #define CLI_OPTIONS_COMPARE_H
 
-#include "model/gate.h"
+#include "compare/gate.h"
 
 struct compare_options {
     const char *archive; /* --save */

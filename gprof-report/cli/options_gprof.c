@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* GNU gprof's options, and ours for the same tables. */
 #include "cli/option.h"
-#include "model/symspec.h"
+#include "model/names/symspec.h"
 
 /* An option's id is a section or a subject, with this for the options that leave things out. */
 enum { NEGATED = 1 << 16 };

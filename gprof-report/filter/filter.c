@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "filter/passes.h"
-#include "model/module_match.h"
+#include "model/names/module_match.h"
+#include "model/names/symspec.h"
 #include "model/restack.h"
-#include "model/symspec.h"
 #include "support/memory.h"
 
 uint32_t filter_detail(const struct filter_options *options)

@@ -3,8 +3,8 @@
 #ifndef MODEL_COMPONENTS_H
 #define MODEL_COMPONENTS_H
 
-#include "model/groups.h"
 #include "model/summary.h"
+#include "support/groups.h"
 
 struct components {
     uint32_t count;

@@ -3,8 +3,8 @@
 #ifndef MODEL_PARTS_H
 #define MODEL_PARTS_H
 
-#include "model/groups.h"
 #include "model/profile.h"
+#include "support/groups.h"
 
 struct part {
     char *title;        /* holds the user's bytes */

@@ -2,7 +2,7 @@
 /* Adds up samples and calls by call site. */
 #include "model/site_costs.h"
 
-#include "model/groups.h"
+#include "support/groups.h"
 #include "support/memory.h"
 
 struct visit {

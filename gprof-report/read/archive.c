@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-#include "model/merge.h"
+#include "model/merge/merge.h"
 #include "support/memory.h"
 
 /* Marks the archive's processes that the profile has too, and returns their number. */

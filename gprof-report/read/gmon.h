@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "model/builder.h"
+#include "builder/builder.h"
 
 enum gmon_layout { GMON_LAYOUT_AUTO, GMON_LAYOUT_MAGIC, GMON_LAYOUT_BSD, GMON_LAYOUT_BSD44 };
 

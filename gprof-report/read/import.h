@@ -3,7 +3,7 @@
 #ifndef READ_IMPORT_H
 #define READ_IMPORT_H
 
-#include "model/builder.h"
+#include "builder/builder.h"
 #include "read/recording.h"
 
 /* What a recording cannot say of itself. */

@@ -3,7 +3,7 @@
 #ifndef READ_LOADER_H
 #define READ_LOADER_H
 
-#include "model/builder.h"
+#include "builder/builder.h"
 #include "read/inputs.h"
 #include "read/recording.h"
 

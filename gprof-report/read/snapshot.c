@@ -10,7 +10,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "model/call_times.h"
+#include "model/timed/call_times.h"
 
 enum { ATTEMPTS = 20 };
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/settings.h"
-#include "model/display_names.h"
+#include "model/names/display_names.h"
 #include "support/memory.h"
 #include "support/text.h"
 #include "views/header.h"

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "cli/settings.h"
-#include "model/display_names.h"
-#include "model/pruned_graph.h"
+#include "model/names/display_names.h"
+#include "model/tree/pruned_graph.h"
 #include "support/memory.h"
 #include "support/text.h"
 #include "views/amount.h"

@@ -3,7 +3,7 @@
 #ifndef VIEWS_EXPORT_NAMES_H
 #define VIEWS_EXPORT_NAMES_H
 
-#include "model/display_names.h"
+#include "model/names/display_names.h"
 
 /* Plain names, but for namesakes, which get their file or module. Each is valid UTF-8 with no
  * control character. Freed by display_names_free. */

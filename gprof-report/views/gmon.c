@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "cli/settings.h"
+#include "filter/narrow.h"
 #include "model/gmon_layout.h"
 #include "model/hot_spots.h"
-#include "model/narrow.h"
 #include "support/memory.h"
 #include "views/view.h"
 

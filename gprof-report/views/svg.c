@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "cli/settings.h"
-#include "model/display_names.h"
-#include "model/short_name.h"
+#include "model/names/display_names.h"
+#include "model/names/short_name.h"
 #include "support/memory.h"
 #include "support/text.h"
 #include "views/amount.h"

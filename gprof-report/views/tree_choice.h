@@ -3,7 +3,7 @@
 #ifndef VIEWS_TREE_CHOICE_H
 #define VIEWS_TREE_CHOICE_H
 
-#include "model/call_tree.h"
+#include "model/tree/call_tree.h"
 #include "views/view.h"
 
 /* As --by says; else only if there are counts and no samples. */

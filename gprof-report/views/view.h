@@ -9,7 +9,7 @@
 #include "model/summary.h"
 
 struct settings;   /* cli/settings.h */
-struct comparison; /* model/comparison.h */
+struct comparison; /* compare/comparison.h */
 struct parts;      /* model/parts.h */
 struct part;
 

@@ -6,8 +6,8 @@
 
 #include "archive/schema.h"
 #include "cli/settings.h"
-#include "compare.h"
-#include "model/ranks.h"
+#include "compare/compare.h"
+#include "compare/ranks.h"
 #include "read/archive.h"
 #include "support/memory.h"
 #include "views/compare/views.h"

@@ -3,7 +3,7 @@
  * Each gets the same bytes, and whatever table comes out is put through every kind of question. */
 #include <string.h>
 
-#include "model/short_name.h"
+#include "model/names/short_name.h"
 #include "support/memory.h"
 #include "symbols/inlined_copies.h"
 #include "symbols/kept_names.h"

@@ -5,11 +5,11 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "model/display_names.h"
+#include "model/names/display_names.h"
 
 #include <cmocka.h>
 
-#include "model/short_name.h"
+#include "model/names/short_name.h"
 #include "support/memory.h"
 
 struct row {

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "compare/gate.h"
+#include "compare/noise.h"
 #include "made_up.h"
-#include "model/gate.h"
-#include "model/noise.h"
 
 enum { BEFORE, AFTER, TRIALS = 200, MAX_FUNCTIONS = 100 };
 

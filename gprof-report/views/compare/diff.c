@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "cli/settings.h"
+#include "compare/comparison.h"
 #include "model/amount.h"
-#include "model/comparison.h"
 #include "support/text.h"
 #include "views/compare/grid.h"
 #include "views/compare/views.h"

@@ -2,10 +2,10 @@
 /* What --diff, --ranks and --order add to the JSON. docs/comparing.md, mpi.md and order.md describe
  * the fields. */
 #include "cli/settings.h"
+#include "compare/first_calls.h"
+#include "compare/gate.h"
+#include "compare/ranks.h"
 #include "model/amount.h"
-#include "model/first_calls.h"
-#include "model/gate.h"
-#include "model/ranks.h"
 #include "views/compare/views.h"
 
 static void write_id(struct json *json, const char *key, const uint32_t *ids, uint32_t function)

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "cli/settings.h"
-#include "model/first_calls.h"
+#include "compare/first_calls.h"
 #include "support/file.h"
 #include "support/text.h"
 #include "views/compare/grid.h"

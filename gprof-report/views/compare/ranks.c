@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* --ranks as text: the slowest rank, and each function's least, mean and most over the ranks. */
-#include "model/ranks.h"
+#include "compare/ranks.h"
 
 #include <inttypes.h>
 

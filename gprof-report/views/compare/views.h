@@ -3,7 +3,7 @@
 #ifndef VIEWS_COMPARE_VIEWS_H
 #define VIEWS_COMPARE_VIEWS_H
 
-#include "model/display_names.h"
+#include "model/names/display_names.h"
 #include "support/json.h"
 #include "views/view.h"
 

@@ -3,7 +3,7 @@
 #include "views/html/document.h"
 
 #include "cli/settings.h"
-#include "model/comparison.h"
+#include "compare/comparison.h"
 #include "views/header.h"
 
 static const char *page_title(const struct profile *profile)

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "cli/settings.h"
-#include "model/comparison.h"
-#include "model/display_names.h"
+#include "compare/comparison.h"
+#include "model/names/display_names.h"
 #include "views/html/document.h"
 
 /* About what a cell of the table, or a wide box, has room for. */

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "model/selection.h"
+#include "filter/selection.h"
 #include "support/text.h"
 #include "views/text/marks.h"
 #include "views/text/sections.h"

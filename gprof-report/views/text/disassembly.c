@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "cli/settings.h"
+#include "filter/selection.h"
 #include "model/hot_spots.h"
-#include "model/selection.h"
 #include "support/text.h"
 #include "symbols/objdump.h"
 #include "views/text/sections.h"

@@ -2,8 +2,8 @@
 /* Gathers, chooses and numbers the entries of the call graph. */
 #include "views/text/graph.h"
 
+#include "filter/selection.h"
 #include "model/components.h"
-#include "model/selection.h"
 #include "support/memory.h"
 #include "views/text/columns.h"
 

@@ -3,7 +3,7 @@
 #ifndef VIEWS_TEXT_GRAPH_H
 #define VIEWS_TEXT_GRAPH_H
 
-#include "model/groups.h"
+#include "support/groups.h"
 #include "views/text/listing.h"
 
 /* A function, or a cycle as a whole. */

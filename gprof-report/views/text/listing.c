@@ -7,10 +7,10 @@
 #include <string.h>
 
 #include "cli/settings.h"
-#include "model/display_names.h"
+#include "filter/selection.h"
 #include "model/gmon_layout.h"
-#include "model/module_match.h"
-#include "model/selection.h"
+#include "model/names/display_names.h"
+#include "model/names/module_match.h"
 #include "support/file.h"
 #include "support/memory.h"
 #include "support/text.h"

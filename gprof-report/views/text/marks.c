@@ -4,8 +4,8 @@
 
 #include <string.h>
 
+#include "filter/selection.h"
 #include "model/amount.h"
-#include "model/selection.h"
 #include "support/memory.h"
 
 struct gathering {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Prints a link order: of functions for -r, and of object files for -R. */
+#include "filter/narrow.h"
 #include "model/link_order.h"
-#include "model/narrow.h"
 #include "read/object_map.h"
 #include "support/memory.h"
 #include "support/text.h"

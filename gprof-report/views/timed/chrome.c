@@ -3,7 +3,7 @@
  * events, whose order says how they nest even where times are equal. */
 #include <inttypes.h>
 
-#include "model/trace.h"
+#include "model/timed/trace.h"
 #include "support/memory.h"
 #include "support/text.h"
 #include "views/export_names.h"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* What the reports of time mode and trace mode share. */
-#include "model/trace.h"
+#include "model/timed/trace.h"
 #include "support/memory.h"
 #include "views/timed/views.h"
 

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* --call-sequence: each thread's traced calls, indented. */
-#include "model/sequence.h"
+#include "model/timed/sequence.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
 
 #include "cli/settings.h"
-#include "model/display_names.h"
+#include "model/names/display_names.h"
 #include "support/text.h"
 #include "views/header.h"
 #include "views/timed/views.h"

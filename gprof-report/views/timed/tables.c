@@ -2,7 +2,7 @@
 /* Time mode's tables, as text and as JSON. */
 #include <inttypes.h>
 
-#include "model/call_times.h"
+#include "model/timed/call_times.h"
 #include "support/memory.h"
 #include "views/timed/views.h"
 

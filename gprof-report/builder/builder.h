@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Turns the raw addresses that readers find into the profile's functions, nodes and calls. It
+ * folds clones, puts back tail-called functions, and looks up each distinct address once. */
+#ifndef BUILDER_BUILDER_H
+#define BUILDER_BUILDER_H
+
+#include "model/profile.h"
+
+struct builder;
+struct naming_options; /* model/naming_options.h */
+
+/* An address as its module was linked. `image` comes from the builder; NONE is no module. */
+struct code_address {
+    uint32_t image;
+    uint64_t address;
+};
+
+enum frame_kind {
+    FRAME_RETURN,      /* a return address */
+    FRAME_INTERRUPTED, /* the pc of a sample, or the one under a signal frame */
+    FRAME_SIGNAL,      /* the trampoline that a signal handler returns to */
+};
+
+enum call_kind {
+    CALL_MCOUNT,  /* as enum format_arc_kind */
+    CALL_ENTER,   /* as enum format_arc_kind */
+    CALL_INLINED, /* as enum format_arc_kind */
+    CALL_GMON,    /* the caller is only somewhere near the call, as a gmon.out gives it */
+};
+
+struct builder *builder_create(struct profile *profile, const struct naming_options *options);
+
+/* A file that the user named. It stands in for a recorded module with the same identity. */
+void builder_offer_file(struct builder *builder, const char *path);
+
+/* A module of a recording. Give all of a recording's modules before its frames and calls, which
+ * may lead through any of them. A file that is missing or has changed gives offsets and a note,
+ * or the names kept under `data_directory`, which may be NULL. */
+uint32_t builder_recorded_image(struct builder *builder, const char *path,
+                                const struct format_module *identity, const char *data_directory);
+/* A file taken on trust, for a gmon.out. NONE, with an error, if it cannot serve. */
+uint32_t builder_named_image(struct builder *builder, const char *path, struct error *error);
+uint32_t builder_module(const struct builder *builder, uint32_t image); /* in profile.modules */
+
+/* From the start of the lowest loaded segment to the end of the highest code, exclusive. */
+void builder_text_range(const struct builder *builder, uint32_t image, uint64_t *low,
+                        uint64_t *high);
+/* The next address above `at` where a function, or a gap between functions, ends; or UINT64_MAX.
+ * `in_function` tells which of the two `at` lies in. Adds nothing to the profile. */
+uint64_t builder_span_end(struct builder *builder, struct code_address at, bool *in_function);
+
+/* Extends a stack by one frame, outermost first. `parent` and the result are the builder's own
+ * ids, not nodes; NONE is the empty stack. */
+uint32_t builder_frame(struct builder *builder, uint32_t parent, struct code_address at,
+                       enum frame_kind kind);
+uint32_t builder_synthetic_frame(struct builder *builder, const char *name); /* NAME_PROFILER... */
+/* `sample->node` is a result of the two functions above. */
+void builder_add_sample(struct builder *builder, const struct sample *sample);
+
+/* Takes the owner, count and order from `call`. A caller of {NONE, 0} is unknown. */
+void builder_add_call(struct builder *builder, struct code_address caller,
+                      struct code_address callee, enum call_kind kind, const struct call *call);
+/* The same for time mode; sets the timing's caller and callee. */
+void builder_add_timing(struct builder *builder, struct code_address caller,
+                        struct code_address callee, enum call_kind kind, struct timing *timing);
+
+uint32_t builder_location(struct builder *builder, struct code_address at);
+/* The function whose address -finstrument-functions passed to a hook, perhaps a PLT entry. */
+uint32_t builder_entered_function(struct builder *builder, struct code_address at);
+
+/* Completes the profile, keeps the names for later reports, and frees the builder. */
+void builder_finish(struct builder *builder);
+
+#endif

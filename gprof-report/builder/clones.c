@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Tells a call from the passage between two pieces of one function. */
+#include "builder/state.h"
+
+static struct code hot_code(const struct builder *builder, struct code code)
+{
+    return (struct code){code.image, code_origin(builder, code).hot};
+}
+
+bool calls_directly(const struct builder *builder, const struct place *caller, struct code callee)
+{
+    return caller->call != NONE && caller->code.image == callee.image &&
+           binary_of(builder, callee.image)->table.branches.items[caller->call].target ==
+               symbol_of(builder, callee)->address;
+}
+
+bool continues_call(const struct builder *builder, const struct place *caller, struct code callee)
+{
+    if (builder->options->no_fold_clones || callee.image == NONE ||
+        caller->code.image != callee.image)
+        return false;
+    const struct origin from = code_origin(builder, caller->code);
+    const struct origin to = code_origin(builder, callee);
+    if (from.leader != to.leader)
+        return false;
+    /* A tail that calls the tail has the head inlined in it: that is recursion. gcc reaches its
+     * cold pieces by jumps, but clang calls them. */
+    return (to.part && !from.part) ||
+           (to.hot != callee.symbol && calls_directly(builder, caller, callee));
+}
+
+bool is_jumped_to_by_head(const struct builder *builder, struct code part)
+{
+    const struct origin origin = code_origin(builder, part);
+    if (builder->options->no_fold_clones || !origin.part)
+        return false;
+    struct binary *binary = binary_of(builder, part.image);
+    const uint64_t start = symbol_of(builder, hot_code(builder, part))->address;
+    for (uint32_t piece = origin.leader; piece != NONE;
+         piece = code_origin(builder, (struct code){part.image, piece}).cold) {
+        const struct symbol head = binary_scan(binary, piece);
+        for (uint32_t i = 0; i < head.branch_count; i++) {
+            const struct branch *branch = &binary->table.branches.items[head.first_branch + i];
+            if (branch->kind == BRANCH_JUMP && branch->target == start)
+                return true;
+        }
+    }
+    return false;
+}
+
+uint32_t depth_outside(const struct builder *builder, const struct place *caller,
+                       const struct place *callee)
+{
+    const uint32_t depth = caller->location_count;
+    const uint32_t innermost = place_location(builder, caller, depth);
+    const bool inlined_head =
+        depth > 1 && builder->profile->locations.items[innermost].function == callee->function &&
+        callee->code.image != NONE && code_origin(builder, callee->code).part;
+    return inlined_head ? depth - 1 : depth;
+}

@@ -1,0 +1,174 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Makes the profile's functions from symbols. */
+#include <string.h>
+
+#include "builder/state.h"
+#include "support/memory.h"
+#include "symbols/clone_name.h"
+#include "symbols/inlined_copies.h"
+
+struct symbol_use *symbol_use(const struct builder *builder, struct code code)
+{
+    struct image *image = image_of(builder, code.image);
+    while (image->uses.count <= code.symbol)
+        VECTOR_PUSH(image->uses, {NONE, NONE});
+    return &image->uses.items[code.symbol];
+}
+
+static char *demangled(const struct builder *builder, const char *symbol, size_t length)
+{
+    char *plain = memcpy(NEW_ARRAY(char, length + 1), symbol, length);
+    char *name = demangle(plain, builder->options->demangling);
+    if (name == NULL)
+        return plain;
+    free(plain);
+    return name;
+}
+
+static char *readable_name(const struct builder *builder, const char *symbol)
+{
+    const char *number;
+    const size_t owner_length = parallel_body_owner(symbol, &number);
+    if (owner_length == 0 || builder->options->demangling == DEMANGLE_NONE)
+        return demangled(builder, symbol, strlen(symbol));
+    char *name = demangled(builder, symbol, owner_length);
+    string_append(&name, " [parallel %s]", number);
+    return name;
+}
+
+const char *remembered_name(struct builder *builder, const char *symbol)
+{
+    struct string_pool *strings = &builder->profile->strings;
+    uint32_t *index =
+        map_entry(&builder->name_index, (uintptr_t)string_pool_add(strings, symbol), 0);
+    if (*index == NONE) {
+        char *name = readable_name(builder, symbol);
+        *index = VECTOR_PUSH(builder->names, string_pool_add(strings, name));
+        free(name);
+    }
+    return builder->names.items[*index];
+}
+
+uint32_t source_of_path(struct builder *builder, const char *path)
+{
+    return path != NULL ? profile_source(builder->profile, path) : NONE;
+}
+
+static void find_definition(struct builder *builder, struct binary *binary,
+                            struct function *function)
+{
+    if (!(builder->profile->detail & DETAIL_LINES) || binary_debug_info(binary) == NULL)
+        return;
+    const struct source_line start = debug_info_definition(binary->debug_info, function->address);
+    function->source = source_of_path(builder, start.path);
+    function->line = start.line;
+}
+
+static uint32_t add_function(struct builder *builder, struct code code, const char *unit)
+{
+    struct image *image = image_of(builder, code.image);
+    const struct symbol *symbol = symbol_of(builder, code);
+    struct function function = {.unit = unit,
+                                .module = image->module,
+                                .source = NONE,
+                                .flags = symbol->flags & SYMBOL_LOCAL ? FUNCTION_LOCAL : 0,
+                                .address = symbol->address,
+                                .size = symbol->size};
+    char *linked;
+    char *name;
+    if (symbol->name == NULL) {
+        function.flags |= FUNCTION_UNNAMED;
+        linked = string_format("%s+0x%jx", builder->profile->modules.items[image->module].name,
+                               (uintmax_t)symbol->address);
+        name = string_copy(linked);
+    } else if (symbol->flags & SYMBOL_PLT) {
+        linked = string_format("%s@plt", symbol->name);
+        name = readable_name(builder, symbol->name);
+        string_append(&name, "@plt");
+    } else {
+        linked = string_copy(symbol->name);
+        if (!builder->options->no_fold_clones)
+            linked[clone_name_parse(linked).stem_length] = '\0';
+        name = readable_name(builder, linked);
+    }
+    function.symbol = linked;
+    function.name = strcmp(name, linked) == 0 ? linked : name;
+    find_definition(builder, &image->binary, &function);
+    const uint32_t index = profile_function(builder->profile, &function);
+    free(linked);
+    free(name);
+    return index;
+}
+
+uint32_t function_of(struct builder *builder, struct code code)
+{
+    uint32_t function = symbol_use(builder, code)->function;
+    if (function != NONE)
+        return function;
+    const struct origin origin = code_origin(builder, code);
+    const struct code leader = {code.image,
+                                builder->options->no_fold_clones ? code.symbol : origin.leader};
+    function = symbol_use(builder, leader)->function;
+    if (function == NONE)
+        function = symbol_use(builder, leader)->function =
+            add_function(builder, leader, origin.unit);
+    return symbol_use(builder, code)->function = function;
+}
+
+uint32_t function_named(struct builder *builder, struct code user, const char *name,
+                        const char *unit, uint32_t flags)
+{
+    struct image *image = image_of(builder, user.image);
+    struct code code = {user.image,
+                        origin_named(&image->origins, &image->binary, name, user.symbol)};
+    if (code.symbol != NONE) {
+        code.symbol = code_origin(builder, code).leader;
+        return function_of(builder, code);
+    }
+    const struct function function = {.name = remembered_name(builder, name),
+                                      .symbol = name,
+                                      .unit = unit,
+                                      .module = image->module,
+                                      .source = NONE,
+                                      .flags = flags};
+    return profile_function(builder->profile, &function);
+}
+
+static bool calls_hook(struct binary *binary, uint32_t index)
+{
+    const struct symbol symbol = binary_scan(binary, index);
+    for (uint32_t i = 0; i < symbol.branch_count; i++)
+        if (is_hook_call(binary, &binary->table.branches.items[symbol.first_branch + i]))
+            return true;
+    return false;
+}
+
+void functions_add_unused(struct builder *builder, uint32_t index)
+{
+    struct image *image = image_of(builder, index);
+    /* glibc's gmon.out leaves out calls from other modules, so there no arc does not mean 0. */
+    const bool complete = image->key != NULL && image->has_calls;
+    for (uint32_t i = 0; i < image->binary.table.named_count; i++) {
+        if (binary_symbol(&image->binary, i)->flags & SYMBOL_PLT)
+            continue;
+        const uint32_t function = function_of(builder, (struct code){index, i});
+        if (complete && calls_hook(&image->binary, i))
+            builder->profile->functions.items[function].flags |= FUNCTION_COUNTED;
+    }
+}
+
+void functions_mark_inlined(struct builder *builder, uint32_t index)
+{
+    struct image *image = image_of(builder, index);
+    struct debug_info *info = binary_debug_info(&image->binary);
+    if (info == NULL)
+        return;
+    struct inlined_copies copies = {0};
+    inlined_copies_read(&copies, debug_info_sections(info));
+    for (uint32_t i = 0; i < image->uses.count && i < image->binary.table.named_count; i++) {
+        const uint32_t function = image->uses.items[i].function;
+        if (function != NONE && inlined_copies_exist(&copies, binary_symbol(&image->binary, i)))
+            builder->profile->functions.items[function].flags |= FUNCTION_ALSO_INLINED;
+    }
+    inlined_copies_free(&copies);
+}

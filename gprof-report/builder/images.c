@@ -1,0 +1,246 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Opens each build of a module once, and says what it could not find. */
+#include <string.h>
+
+#include "builder/state.h"
+#include "support/file.h"
+#include "support/memory.h"
+#include "symbols/identity.h"
+#include "symbols/kept_names.h"
+
+enum {
+    /* A sum over a test suite has a directory for each test, which need not all get copies. */
+    DATA_DIRECTORIES_MAX = 4,
+    /* Up to this size the user's own modules are kept whole, for runs not yet reported on. */
+    WHOLE_TABLE_MAX = 20000,
+};
+
+static bool mentions(const struct binary *binary, const char *name)
+{
+    VECTOR_EACH (import, binary->imports.names)
+        if (strcmp(*import, name) == 0)
+            return true;
+    for (uint32_t i = 0; i < binary->table.named_count; i++)
+        if (strcmp(binary_symbol(binary, i)->name, name) == 0)
+            return true;
+    return false;
+}
+
+static uint32_t add_image(struct builder *builder, struct image *image, struct module *module)
+{
+    struct binary *binary = &image->binary;
+    const struct elf_file *elf = binary->code != NULL ? binary->code : binary->debug;
+    if (module->executable && builder->options->symbol_text != NULL)
+        binary_use_listing(binary, builder->options->symbol_text);
+    if (builder->options->functions_only)
+        symbol_table_drop_labels(&binary->table);
+    if (builder->options->no_static)
+        symbol_table_drop_locals(&binary->table);
+    module->machine = binary->machine;
+    module->pointer_size = elf != NULL ? elf->pointer_size : sizeof(uint64_t);
+    module->big_endian = elf != NULL && elf->big_endian;
+    module->stripped = binary->stripped && binary->machine != EM_NONE;
+    image->module = profile_module(builder->profile, module);
+    return VECTOR_PUSH(builder->images, image);
+}
+
+static void note_missing(struct builder *builder, const char *path, bool vdso)
+{
+    if (vdso) {
+        profile_add_note(builder->profile,
+                         "%s comes from another kernel than this one, so its "
+                         "functions are shown as offsets.",
+                         path);
+        return;
+    }
+    struct error error;
+    struct elf_file *other = elf_open(path, &error);
+    if (other != NULL)
+        fail(&error, "%s was rebuilt or replaced after the run", path);
+    elf_close(other);
+    char *text = string_format("%s, so its functions are shown as offsets. Run the program again, "
+                               "or give the file that ran with --sysroot or --debug-dir",
+                               error.message);
+    warning("%s", text);
+    profile_add_note(builder->profile, "%s.", text);
+    free(text);
+}
+
+static void load_recorded(struct builder *builder, struct image *image, const char *path,
+                          const struct format_module *identity, const char *data_directory)
+{
+    struct elf_file *code = search_module(&builder->search, path, identity, data_directory);
+    const bool need_debug_file =
+        code == NULL || elf_section_typed(code, SHT_SYMTAB) == NULL ||
+        (!elf_has_debug_info(code) &&
+         (builder->profile->detail & (DETAIL_LINES | DETAIL_INLINED_MARKS)));
+    struct elf_file *debug =
+        need_debug_file ? search_debug_file(&builder->search, code, identity) : NULL;
+    if (code == NULL && data_directory != NULL &&
+        kept_names_load(&image->binary, data_directory, image->key)) {
+        image->binary.debug = debug;
+        const bool lines_lost = debug == NULL && (builder->profile->detail & DETAIL_LINES);
+        profile_add_note(builder->profile,
+                         "%s is gone or was rebuilt after the run. Its names are those that an "
+                         "earlier report kept%s.",
+                         path, lines_lost ? ", which have no lines" : "");
+        return;
+    }
+    binary_load(&image->binary, code, debug);
+    const bool listed =
+        (identity->flags & FORMAT_MODULE_EXECUTABLE) && builder->options->symbol_text;
+    if (code == NULL && debug == NULL && !listed)
+        note_missing(builder, path, identity->flags & FORMAT_MODULE_VDSO);
+}
+
+static uint32_t add_recorded(struct builder *builder, const char *path, const char *key,
+                             const struct format_module *identity, const char *data_directory)
+{
+    struct image *image = NEW_ARRAY(struct image, 1);
+    image->key = string_copy(key);
+    load_recorded(builder, image, path, identity, data_directory);
+    const struct elf_file *code = image->binary.code;
+    image->has_enter_hook = code == NULL || mentions(&image->binary, "__cyg_profile_func_enter");
+
+    char *build_id = identity_build_id(identity);
+    struct module module = {
+        .path = path,
+        .build_id = build_id,
+        .executable = identity->flags & FORMAT_MODULE_EXECUTABLE,
+        .unavailable = code == NULL || strcmp(code->path, path) != 0,
+        .mtime = (code != NULL ? code->mtime_ns : (int64_t)identity->mtime_ns) / 1000000000,
+    };
+    const uint32_t modules_before = builder->profile->modules.count;
+    const uint32_t index = add_image(builder, image, &module);
+    free(build_id);
+    struct module *added = &builder->profile->modules.items[image->module];
+    added->mixed_builds |= image->module < modules_before && added->build_id == NULL;
+    added->stripped &= !(identity->flags & FORMAT_MODULE_VDSO); /* no package would help */
+    return index;
+}
+
+static void remember_directory(struct image *image, const char *directory)
+{
+    VECTOR_EACH (known, image->data_directories)
+        if (*known == directory)
+            return;
+    if (directory != NULL && image->data_directories.count < DATA_DIRECTORIES_MAX)
+        VECTOR_PUSH(image->data_directories, directory);
+}
+
+uint32_t builder_recorded_image(struct builder *builder, const char *path,
+                                const struct format_module *identity, const char *data_directory)
+{
+    struct string_pool *strings = &builder->profile->strings;
+    char *text = identity_key(identity, path);
+    const char *key = string_pool_add(strings, text);
+    free(text);
+    path = string_pool_add(strings, path);
+    uint32_t *index = map_entry(&builder->image_index, (uintptr_t)path, (uintptr_t)key);
+    if (*index == NONE)
+        *index = add_recorded(builder, path, key, identity, data_directory);
+    remember_directory(image_of(builder, *index), string_pool_add(strings, data_directory));
+    return *index;
+}
+
+static uint32_t add_named(struct builder *builder, const char *path, struct error *error)
+{
+    struct elf_file *code = elf_open(path, error);
+    if (code == NULL)
+        return NONE;
+    if (code->type != ET_EXEC && code->type != ET_DYN) {
+        fail(error, "%s: not an executable or a shared library", path);
+        elf_close(code);
+        return NONE;
+    }
+    const struct format_module identity = identity_of(code);
+    const bool complete = elf_section_typed(code, SHT_SYMTAB) != NULL && elf_has_debug_info(code);
+    struct image *image = NEW_ARRAY(struct image, 1);
+    binary_load(&image->binary, code,
+                complete ? NULL : search_debug_file(&builder->search, code, &identity));
+    char *build_id = identity_build_id(&identity);
+    char *real_path = realpath(path, NULL);
+    struct module module = {.path = real_path != NULL ? real_path : path,
+                            .build_id = build_id,
+                            .executable = true,
+                            .mtime = code->mtime_ns / 1000000000};
+    const uint32_t index = add_image(builder, image, &module);
+    free(real_path);
+    free(build_id);
+    return index;
+}
+
+uint32_t builder_named_image(struct builder *builder, const char *path, struct error *error)
+{
+    path = string_pool_add(&builder->profile->strings, path);
+    uint32_t *index = map_entry(&builder->image_index, (uintptr_t)path, 0);
+    if (*index == NONE)
+        *index = add_named(builder, path, error);
+    return *index;
+}
+
+uint32_t builder_module(const struct builder *builder, uint32_t image)
+{
+    return image == NONE ? NONE : image_of(builder, image)->module;
+}
+
+void builder_text_range(const struct builder *builder, uint32_t image, uint64_t *low,
+                        uint64_t *high)
+{
+    const struct elf_file *code = binary_of(builder, image)->code;
+    *low = code != NULL ? code->text_low : 0;
+    *high = code != NULL ? code->text_high : 0;
+}
+
+uint64_t builder_span_end(struct builder *builder, struct code_address at, bool *in_function)
+{
+    return binary_span_end(binary_of(builder, at.image), at.address, in_function);
+}
+
+static bool exports(const struct builder *builder, uint32_t image, const char *name)
+{
+    uint32_t count;
+    return symbol_table_exports(&binary_of(builder, image)->table, name, &count) != NULL;
+}
+
+uint32_t image_exporting(const struct builder *builder, const char *name, uint32_t likely,
+                         uint32_t user)
+{
+    if (exports(builder, likely, name))
+        return likely;
+    if (exports(builder, user, name))
+        return user;
+    uint32_t found = NONE;
+    for (uint32_t i = 0; i < builder->images.count; i++) {
+        const uint32_t module = image_of(builder, i)->module;
+        if (builder->profile->modules.items[module].executable || !exports(builder, i, name))
+            continue;
+        if (found != NONE && image_of(builder, found)->module != module)
+            return NONE;
+        found = i;
+    }
+    return found;
+}
+
+void image_keep_names(const struct builder *builder, struct image *image)
+{
+    if (image->binary.code == NULL || builder->options->no_static ||
+        builder->options->functions_only || builder->options->symbol_text != NULL)
+        return;
+    const bool own = image->has_calls || builder->profile->modules.items[image->module].executable;
+    VECTOR_EACH (directory, image->data_directories)
+        kept_names_save(&image->binary, *directory, image->key,
+                        own && image->binary.table.named_count <= WHOLE_TABLE_MAX);
+}
+
+void image_free(struct image *image)
+{
+    binary_free(&image->binary);
+    origins_free(&image->origins);
+    VECTOR_FREE(image->uses);
+    VECTOR_FREE(image->data_directories);
+    VECTOR_FREE(image->parallel_bodies);
+    map_free(&image->entered);
+    free(image->key);
+    free(image);
+}

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Grows the calling-context tree from recorded frames. */
+#include "builder/state.h"
+
+/* The node for the first `depth` locations of a frame. */
+static uint32_t node_at_depth(struct builder *builder, uint32_t index, uint32_t depth)
+{
+    struct frame *frame = &builder->frames.items[index];
+    const struct place *place = &builder->places.items[frame->place];
+    if (depth == place->location_count && frame->node != NONE)
+        return frame->node;
+    uint32_t node = frame->outer;
+    for (uint32_t level = 1; level <= depth; level++)
+        node = profile_node(builder->profile, node, place_location(builder, place, level));
+    if (depth == place->location_count)
+        frame->node = node;
+    return node;
+}
+
+/* The node that a frame at `callee` sits on. */
+static uint32_t outer_node(struct builder *builder, uint32_t parent, const struct place *callee)
+{
+    const struct frame frame = builder->frames.items[parent];
+    const struct place *caller = &builder->places.items[frame.place];
+    if (caller->profiler || continues_call(builder, caller, callee->code))
+        return frame.outer;
+    const uint32_t node = node_at_depth(builder, parent, depth_outside(builder, caller, callee));
+    const uint32_t owner = parallel_owner(builder, caller, callee->code);
+    return owner == NONE ? node : parallel_parent(builder, node, owner);
+}
+
+static uint32_t push(struct builder *builder, uint32_t parent, uint32_t place)
+{
+    const uint32_t outer =
+        parent == NONE ? NONE : outer_node(builder, parent, &builder->places.items[place]);
+    uint32_t *frame = map_entry(&builder->frame_index, outer, place);
+    if (*frame == NONE)
+        *frame = VECTOR_PUSH(builder->frames, {.outer = outer, .place = place, .node = NONE});
+    return *frame;
+}
+
+uint32_t builder_frame(struct builder *builder, uint32_t parent, struct code_address at,
+                       enum frame_kind kind)
+{
+    const uint32_t place = kind == FRAME_SIGNAL   ? place_synthetic(builder, NAME_SIGNAL)
+                           : kind == FRAME_RETURN ? place_before(builder, at)
+                                                  : place_at(builder, at);
+    if (parent != NONE) {
+        const struct tail_chain chain = tail_chain_find(
+            builder, builder->frames.items[parent].place, builder->places.items[place].code);
+        for (uint32_t i = 0; i < chain.count; i++)
+            parent = push(builder, parent, builder->chain_places.items[chain.first + i]);
+    }
+    return push(builder, parent, place);
+}
+
+uint32_t builder_synthetic_frame(struct builder *builder, const char *name)
+{
+    return push(builder, NONE, place_synthetic(builder, name));
+}
+
+void builder_add_sample(struct builder *builder, const struct sample *sample)
+{
+    const struct place *place = &builder->places.items[builder->frames.items[sample->node].place];
+    struct sample placed = *sample;
+    placed.node = place->profiler ? profile_synthetic_root(builder->profile, NAME_PROFILER)
+                                  : node_at_depth(builder, sample->node, place->location_count);
+    profile_add_sample(builder->profile, &placed);
+}

@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* What the files of the builder share. */
+#ifndef BUILDER_STATE_H
+#define BUILDER_STATE_H
+
+#include "builder/builder.h"
+#include "model/naming_options.h"
+#include "symbols/origins.h"
+
+/* What a symbol has become in the profile; NONE until it is needed. */
+struct symbol_use {
+    uint32_t function;
+    uint32_t place; /* the one for all its addresses, without DETAIL_ADDRESSES */
+};
+
+/* One build of a module. */
+struct image {
+    struct binary binary;
+    struct origins origins;
+    VECTOR(struct symbol_use) uses; /* by symbol; grows on demand */
+    uint32_t module;
+    char *key;                    /* from identity_key; NULL for the image of a gmon.out */
+    string_list data_directories; /* where its names are to be kept */
+    bool has_calls;
+    bool has_enter_hook;
+    struct map entered; /* the functions whose calls -finstrument-functions counted */
+    VECTOR(uint32_t) parallel_bodies;
+    bool parallel_bodies_listed;
+    struct profile
+        *held_calls; /* those from -pg, where -finstrument-functions may count them too */
+};
+
+/* A symbol of an image. */
+struct code {
+    uint32_t image, symbol;
+};
+
+/* A distinct address, with all that it stands for. */
+struct place {
+    struct code code; /* the image is NONE for a synthetic frame */
+    uint32_t function;
+    uint32_t call; /* for a return address, the branch before it; or NONE */
+    uint32_t first_location, location_count; /* in builder.place_locations, outermost first */
+    bool profiler;
+};
+
+/* A stack whose innermost frame may yet be folded into the next one. */
+struct frame {
+    uint32_t outer; /* the node that it sits on */
+    uint32_t place;
+    uint32_t node; /* NONE until it is needed */
+};
+
+/* The jumps that led from a call to the function entered. */
+struct tail_chain {
+    uint32_t first, count; /* places, in builder.chain_places, outermost first */
+};
+
+struct builder {
+    struct profile *profile;
+    const struct naming_options *options;
+    struct search search;
+    VECTOR(struct image *) images;
+    VECTOR(struct place) places;
+    VECTOR(uint32_t) place_locations;
+    VECTOR(struct frame) frames;
+    VECTOR(struct tail_chain) chains;
+    VECTOR(uint32_t) chain_places;
+    string_list names;
+    struct map name_index, image_index, place_index, frame_index, chain_index;
+};
+
+#define NAME_SIGNAL "<signal>"
+#define NAME_UNKNOWN "<unknown>"
+
+static inline struct image *image_of(const struct builder *builder, uint32_t image)
+{
+    return builder->images.items[image];
+}
+
+static inline struct binary *binary_of(const struct builder *builder, uint32_t image)
+{
+    return &image_of(builder, image)->binary;
+}
+
+static inline const struct symbol *symbol_of(const struct builder *builder, struct code code)
+{
+    return binary_symbol(binary_of(builder, code.image), code.symbol);
+}
+
+static inline struct origin code_origin(const struct builder *builder, struct code code)
+{
+    struct image *image = image_of(builder, code.image);
+    return origin_of(&image->origins, &image->binary, code.symbol);
+}
+
+/* images.c */
+void image_keep_names(const struct builder *builder, struct image *image);
+void image_free(struct image *image);
+/* The image that a call from `user` to the import reaches, `likely` being tried first; or NONE. */
+uint32_t image_exporting(const struct builder *builder, const char *name, uint32_t likely,
+                         uint32_t user);
+
+/* functions.c */
+struct symbol_use *symbol_use(const struct builder *builder, struct code code);
+uint32_t function_of(struct builder *builder, struct code code);
+/* The function that `name` means inside `user`, which may have no symbol of its own. */
+uint32_t function_named(struct builder *builder, struct code user, const char *name,
+                        const char *unit, uint32_t flags);
+/* Demangled once, for names that come up at many addresses. */
+const char *remembered_name(struct builder *builder, const char *symbol);
+uint32_t source_of_path(struct builder *builder, const char *path); /* NONE for NULL */
+void functions_add_unused(struct builder *builder, uint32_t image);
+void functions_mark_inlined(struct builder *builder, uint32_t image);
+
+/* places.c: the first four return a place. */
+uint32_t place_in(struct builder *builder, struct code code, uint64_t address);
+uint32_t place_at(struct builder *builder, struct code_address at);
+uint32_t place_before(struct builder *builder, struct code_address return_address);
+uint32_t place_synthetic(struct builder *builder, const char *name);
+bool is_hook_call(const struct binary *binary, const struct branch *branch); /* mcount or its kin */
+/* The location of a function as a whole. */
+uint32_t function_location(struct builder *builder, uint32_t function);
+/* The innermost of a place's first `depth` locations. */
+void places_give_bodies_rows(struct builder *builder); /* for DETAIL_INLINE_LATER */
+uint32_t place_location(const struct builder *builder, const struct place *place, uint32_t depth);
+
+/* tail_calls.c: `caller` is a place. The chain is empty unless exactly one exists. */
+struct tail_chain tail_chain_find(struct builder *builder, uint32_t caller, struct code entered);
+
+/* clones.c */
+bool calls_directly(const struct builder *builder, const struct place *caller, struct code callee);
+/* Whether `callee` only carries on with the call that `caller` is in. */
+bool continues_call(const struct builder *builder, const struct place *caller, struct code callee);
+/* Whether this is the tail of a function, and the head jumps to it. */
+bool is_jumped_to_by_head(const struct builder *builder, struct code part);
+/* How many of a caller's locations lie outside `callee`: all, unless the innermost is the inlined
+ * head of the function whose tail `callee` is. */
+uint32_t depth_outside(const struct builder *builder, const struct place *caller,
+                       const struct place *callee);
+
+/* openmp.c */
+bool is_openmp_runtime(const struct builder *builder, uint32_t function);
+const uint32_t *parallel_bodies(struct builder *builder, uint32_t image, uint32_t *count);
+/* Where the OpenMP runtime calls the body of a region, the function that holds it; else NONE. */
+uint32_t parallel_owner(struct builder *builder, const struct place *caller, struct code body);
+/* The node for a body that was found under the runtime's frames at `node`. */
+uint32_t parallel_parent(struct builder *builder, uint32_t node, uint32_t owner);
+
+/* calls.c */
+void calls_release_held(struct builder *builder, uint32_t image);
+void calls_add_static(struct builder *builder, uint32_t image);
+
+#endif

@@ -1,0 +1,193 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Finds the functions that left the stack by a jump. Where a call names another function than the
+ * one entered, it follows direct jumps from the one named, and answers only if one way leads there.
+ */
+#include "builder/state.h"
+
+enum { VISITS_MAX = 1024 };
+
+struct visit {
+    struct code code;
+    uint32_t from;    /* the visit that jumps here; NONE where the search began */
+    uint32_t piece;   /* the symbol that holds that jump, which may be a cold piece */
+    uint64_t address; /* of the jump; or the function's start, if it has several to here */
+    bool ambiguous;   /* another function jumps here too */
+};
+
+struct search_state {
+    struct builder *builder;
+    struct code entered;
+    VECTOR(struct visit) visits;
+    struct map visited;
+    struct visit step; /* the jump being followed */
+};
+
+static bool same_code(struct code left, struct code right)
+{
+    return left.image == right.image && left.symbol == right.symbol;
+}
+
+static void reach(struct search_state *search, struct code code)
+{
+    code.symbol = code_origin(search->builder, code).hot;
+    uint32_t *index = map_entry(&search->visited, code.image, code.symbol);
+    if (*index == NONE) {
+        search->step.code = code;
+        *index = VECTOR_PUSH(search->visits, search->step);
+        return;
+    }
+    struct visit *visit = &search->visits.items[*index];
+    const uint32_t from = search->step.from;
+    if (from == NONE || from == *index)
+        return;
+    if (visit->from != from) {
+        visit->ambiguous = true;
+    } else if (visit->address != search->step.address) {
+        visit->piece = search->visits.items[from].code.symbol;
+        visit->address = symbol_of(search->builder, search->visits.items[from].code)->address;
+    }
+}
+
+/* An IFUNC's name stands for whichever code its resolver picked. */
+static void reach_definition(struct search_state *search, uint32_t image, uint64_t address)
+{
+    struct binary *binary = binary_of(search->builder, image);
+    const struct code code = {image, binary_symbol_starting(binary, address)};
+    if (code.symbol == NONE)
+        return;
+    if (!(symbol_of(search->builder, code)->flags & SYMBOL_IFUNC)) {
+        reach(search, code);
+        return;
+    }
+    const struct symbol resolver = binary_scan(binary, code.symbol);
+    for (uint32_t i = 0; i < resolver.branch_count; i++) {
+        const struct branch branch = binary->table.branches.items[resolver.first_branch + i];
+        const struct code choice = {image, branch.kind == BRANCH_CHOICE
+                                               ? binary_symbol_starting(binary, branch.target)
+                                               : NONE};
+        if (choice.symbol != NONE)
+            reach(search, choice);
+    }
+}
+
+static void reach_import(struct search_state *search, uint32_t user, const char *name)
+{
+    const uint32_t image = image_exporting(search->builder, name, search->entered.image, user);
+    if (image == NONE)
+        return;
+    uint32_t count;
+    const struct export *versions =
+        symbol_table_exports(&binary_of(search->builder, image)->table, name, &count);
+    for (uint32_t i = 0; i < count; i++)
+        reach_definition(search, image, versions[i].address);
+}
+
+/* A PLT stub is no step of the way, unless it is where the program was found. */
+static void follow(struct search_state *search, uint32_t image, struct branch branch)
+{
+    struct binary *binary = binary_of(search->builder, image);
+    const struct code target = {
+        image, branch.target != 0 ? binary_symbol_starting(binary, branch.target) : NONE};
+    if (branch.import != NULL)
+        reach_import(search, image, branch.import);
+    else if (target.symbol == NONE)
+        return;
+    else if ((symbol_of(search->builder, target)->flags & SYMBOL_PLT) &&
+             !same_code(target, search->entered))
+        reach_import(search, image, symbol_of(search->builder, target)->name);
+    else
+        reach(search, target);
+}
+
+static void follow_jumps(struct search_state *search, uint32_t visit)
+{
+    struct code piece = search->visits.items[visit].code;
+    struct binary *binary = binary_of(search->builder, piece.image);
+    for (; piece.symbol != NONE; piece.symbol = code_origin(search->builder, piece).cold) {
+        const struct symbol symbol = binary_scan(binary, piece.symbol);
+        for (uint32_t i = 0; i < symbol.branch_count; i++) {
+            const struct branch branch = binary->table.branches.items[symbol.first_branch + i];
+            search->step = (struct visit){
+                .from = visit, .piece = piece.symbol, .address = branch.end - branch.length};
+            if (branch.kind == BRANCH_JUMP)
+                follow(search, piece.image, branch);
+        }
+    }
+}
+
+static struct search_state start_search(struct builder *builder, struct code entered)
+{
+    entered.symbol = code_origin(builder, entered).hot;
+    return (struct search_state){.builder = builder, .entered = entered, .step = {.from = NONE}};
+}
+
+static uint32_t entered_visit(const struct search_state *search)
+{
+    return map_find(&search->visited, search->entered.image, search->entered.symbol);
+}
+
+/* The number of jumps on the only way to the function entered; else 0. */
+static uint32_t explore(struct search_state *search)
+{
+    if (entered_visit(search) != NONE)
+        return 0;
+    for (uint32_t i = 0; i < search->visits.count; i++) {
+        if (i == VISITS_MAX)
+            return 0;
+        follow_jumps(search, i);
+    }
+    uint32_t length = 0;
+    for (uint32_t i = entered_visit(search);
+         i < search->visits.count && search->visits.items[i].from != NONE;
+         i = search->visits.items[i].from, length++)
+        if (search->visits.items[i].ambiguous)
+            return 0;
+    return length;
+}
+
+static struct tail_chain finish_search(struct search_state *search)
+{
+    struct builder *builder = search->builder;
+    const struct tail_chain chain = {builder->chain_places.count, explore(search)};
+    for (uint32_t i = 0; i < chain.count; i++)
+        VECTOR_PUSH(builder->chain_places, NONE);
+    uint32_t index = entered_visit(search);
+    for (uint32_t i = chain.count; i-- > 0;) {
+        const struct visit *visit = &search->visits.items[index];
+        index = visit->from;
+        const struct code piece = {search->visits.items[index].code.image, visit->piece};
+        builder->chain_places.items[chain.first + i] = place_in(builder, piece, visit->address);
+    }
+    VECTOR_FREE(search->visits);
+    map_free(&search->visited);
+    return chain;
+}
+
+static struct tail_chain search_from_call(struct builder *builder, const struct place *caller,
+                                          struct code entered)
+{
+    struct search_state search = start_search(builder, entered);
+    const struct binary *binary = binary_of(builder, caller->code.image);
+    follow(&search, caller->code.image, binary->table.branches.items[caller->call]);
+    /* The OpenMP runtime calls through a pointer, but only ever to the body of a region. */
+    if (search.visits.count == 0 && is_openmp_runtime(builder, caller->function)) {
+        uint32_t count;
+        const uint32_t *bodies = parallel_bodies(builder, entered.image, &count);
+        for (uint32_t i = 0; i < count; i++)
+            reach(&search, (struct code){entered.image, bodies[i]});
+    }
+    return finish_search(&search);
+}
+
+struct tail_chain tail_chain_find(struct builder *builder, uint32_t caller_index,
+                                  struct code entered)
+{
+    const struct place caller = builder->places.items[caller_index];
+    if (caller.call == NONE || entered.image == NONE || calls_directly(builder, &caller, entered))
+        return (struct tail_chain){0};
+    uint32_t *chain =
+        map_entry(&builder->chain_index, caller_index, PAIR(entered.image, entered.symbol));
+    if (*chain == NONE)
+        *chain = VECTOR_PUSH(builder->chains, search_from_call(builder, &caller, entered));
+    return builder->chains.items[*chain];
+}

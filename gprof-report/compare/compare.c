@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Joins archives, comparisons and the gate to the pipeline. */
+#include "compare/compare.h"
+
+#include <inttypes.h>
+
+#include "compare/first_calls.h"
+#include "compare/ranks.h"
+#include "pipeline.h"
+#include "support/text.h"
+#include "views/compare/grid.h"
+#include "views/compare/views.h"
+
+enum { FAILURES_NAMED = 20 };
+
+uint32_t compare_detail(const struct compare_options *options)
+{
+    return (options->base != NULL || options->ranks ? DETAIL_PROCESSES : 0) |
+           (options->order ? DETAIL_LINES : 0);
+}
+
+static bool check_order(const struct profile *profile, struct error *error)
+{
+    const struct first_calls calls = first_calls_compute(profile);
+    free(calls.items);
+    if (calls.count == 0 && calls.unordered > 0)
+        return fail(error, "--order: a plain gmon.out does not keep the order of calls; run the "
+                           "program under arcprof, or link it with -larcprof");
+    if (calls.count == 0)
+        return fail(error, "--order: no call was counted; compile the program with -pg");
+    if (calls.unordered > 0)
+        warning("--order leaves out %" PRIu32 " function%s that only a plain gmon.out counted",
+                calls.unordered, text_plural(calls.unordered));
+    return true;
+}
+
+bool compare_check(const struct profile *profile, const struct compare_options *options,
+                   struct error *error)
+{
+    if (options->ranks && !ranks_exist(profile))
+        return fail(error, "--ranks: no process here is a rank; record with mpirun or srun");
+    return !options->order || check_order(profile, error);
+}
+
+static void warn_of_unfair_comparison(const struct report *report)
+{
+    const struct comparison *comparison = report->comparison;
+    const struct compare_options *options = &report->settings->compare;
+    const struct profile *base = comparison->base, *profile = report->profile;
+    if (comparison->runs_before != comparison->runs_after && comparison->runs_before > 0 &&
+        comparison->runs_after > 0)
+        warning("this compares the sum of %" PRIu32 " run%s before with that of %" PRIu32 " after",
+                comparison->runs_before, text_plural(comparison->runs_before),
+                comparison->runs_after);
+    if (base->processes.count > 0 && base->processes.count == profile->processes.count &&
+        base->processes.items[0].id == profile->processes.items[0].id)
+        warning("both sides of the comparison hold the same recording");
+    if (options->gated && options->gate.by_calls && (base->lost.calls || profile->lost.calls))
+        warning("some calls were lost, so the counts that the gate judges are not exact");
+    if (options->gated && !options->gate.by_calls && report->summary->signals == 0)
+        warning("there are no samples, so no time can have grown; try --by=calls");
+}
+
+static void name_failure(const struct report *report, const struct change *change,
+                         enum verdict verdict)
+{
+    const struct time_change *time = verdict == VERDICT_SELF ? &change->self : &change->total;
+    const int decimals = grid_decimals(report->profile);
+    if (verdict == VERDICT_CALLS)
+        warning("%s: calls grew from %" PRIu64 " to %" PRIu64, change->name, change->calls.before,
+                change->calls.after);
+    else
+        warning("%s: %s grew from %.*f to %.*f %s; noise explains %.*f", change->name,
+                verdict == VERDICT_SELF ? "self" : "total", decimals, time->before, decimals,
+                time->after, profile_unit(report->profile), decimals, time->noise);
+}
+
+static bool apply_gate(const struct report *report, const struct gate *gate, struct error *error)
+{
+    const struct comparison *comparison = report->comparison;
+    const struct calls_change *calls = &comparison->all_calls;
+    if (gate->by_calls && !(calls->before_known && calls->after_known))
+        return fail(error, "--by=calls: %s has no call counts to judge; compile with -pg",
+                    calls->before_known ? "the profile" : comparison->base_name);
+    uint32_t failures = 0;
+    VECTOR_EACH (change, comparison->changes) {
+        const enum verdict verdict = gate_judge(gate, comparison, change);
+        if (verdict != VERDICT_PASSED && failures++ < FAILURES_NAMED)
+            name_failure(report, change, verdict);
+    }
+    if (failures == 0)
+        return true;
+    fail(error, "--fail-above: %" PRIu32 " function%s grew by more than %g%%", failures,
+         text_plural(failures), gate->percent);
+    error->status = STATUS_GATE_TRIPPED;
+    return false;
+}
+
+bool compare_with_base(struct report *report, const struct profile *base,
+                       bool (*write)(struct report *report, struct error *error),
+                       struct error *error)
+{
+    const struct compare_options *options = &report->settings->compare;
+    if (base->clock != report->profile->clock)
+        return fail(error, "%s: its clock is %s, and cannot be compared with %s", options->base,
+                    profile_clock_name(base), profile_clock_name(report->profile));
+    struct summary summary;
+    struct comparison comparison;
+    summary_compute(&summary, base);
+    comparison_compute(
+        &comparison, (struct comparison_side){base, &summary},
+        (struct comparison_side){report->profile, report->summary},
+        &(struct comparison_options){options->base, options->gate.by_calls, options->jitter});
+    report->comparison = &comparison;
+    warn_of_unfair_comparison(report);
+    const bool done =
+        write(report, error) && (!options->gated || apply_gate(report, &options->gate, error));
+    report->comparison = NULL;
+    comparison_free(&comparison);
+    summary_free(&summary);
+    return done;
+}
+
+bool compare_save(const struct settings *settings, struct error *error)
+{
+    struct settings saving = *settings;
+    saving.view = &view_archive;
+    saving.output = settings->compare.archive;
+    saving.compare = (struct compare_options){0};
+    saving.naming.inlines = false; /* a later report may ask for the rows, or not */
+    saving.input.estimate = false;
+    if (settings->compare.only_save)
+        return pipeline_run(&saving, error);
+
+    /* The report comes first, since the archive may replace the base that it is compared with. A
+     * profile that trips the gate is still saved. */
+    const bool reported = pipeline_run(settings, error);
+    if (!reported && error->status != STATUS_GATE_TRIPPED)
+        return false;
+    return pipeline_run(&saving, error) && reported;
+}

@@ -1,0 +1,288 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Pairs the functions of two profiles, and weighs each change against its noise. */
+#include "compare/comparison.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "compare/matching.h"
+#include "compare/noise.h"
+#include "compare/spread.h"
+#include "model/amount.h"
+#include "support/memory.h"
+
+/* The chance that an unchanged program shows any false slowdown, however many functions it has.
+ * It is shared out by size, so that a crowd of small functions does not blunt the test of a large
+ * one. */
+static const double RISK_IN_SELF_TIMES = 0.02, RISK_IN_TOTALS = 0.005;
+
+enum { FEWEST_REPEATS = 3 };
+
+struct side {
+    const struct profile *profile;
+    const struct summary *summary;
+    uint32_t runs;
+    struct function_spread *over_runs; /* NULL unless the runs repeat one command */
+    bool has_counts;
+};
+
+/* A run's command is that of its first process. */
+static bool runs_repeat(const struct profile *profile, const struct grouping *runs)
+{
+    const struct process **first = NEW_ARRAY(const struct process *, runs->count);
+    for (uint32_t i = 0; i < profile->processes.count; i++) {
+        const struct process **known = &first[runs->of_process[i]];
+        if (*known == NULL || profile->processes.items[i].start_ns < (*known)->start_ns)
+            *known = &profile->processes.items[i];
+    }
+    bool repeat = runs->count >= FEWEST_REPEATS;
+    for (uint32_t run = 1; repeat && run < runs->count; run++)
+        repeat = strcmp(first[run]->command, first[0]->command) == 0;
+    free(first);
+    return repeat;
+}
+
+static struct side side_create(struct comparison_side given)
+{
+    const struct profile *profile = given.profile;
+    struct side side = {.profile = profile, .summary = given.summary};
+    struct grouping runs = {NEW_ARRAY(uint32_t, profile->processes.count), 0};
+    struct map run_of_id = {0};
+    for (uint32_t i = 0; i < profile->processes.count; i++) {
+        uint32_t *run = map_entry(&run_of_id, profile->processes.items[i].run_id, 0);
+        if (*run == NONE)
+            *run = runs.count++;
+        runs.of_process[i] = *run;
+    }
+    side.runs = runs.count;
+    if (runs_repeat(profile, &runs))
+        side.over_runs = spread_compute(profile, &runs);
+    map_free(&run_of_id);
+    free(runs.of_process);
+    for (uint32_t i = 0; i < profile->functions.count; i++)
+        side.has_counts |= side.summary->functions[i].counted;
+    return side;
+}
+
+static struct function_total total_of(const struct side *side, uint32_t function)
+{
+    return function == NONE ? (struct function_total){0} : side->summary->functions[function];
+}
+
+/* A function that one run never entered had no calls there, if that run counted calls at all. */
+static struct calls_change calls_of(const struct side *before, const struct side *after,
+                                    const struct change *change)
+{
+    const struct function_total old = total_of(before, change->base_function);
+    const struct function_total new = total_of(after, change->function);
+    return (struct calls_change){
+        .before = old.counted ? old.calls : 0,
+        .after = new.counted ? new.calls : 0,
+        .before_known =
+            change->base_function == NONE ? new.counted && before->has_counts : old.counted,
+        .after_known = change->function == NONE ? old.counted && after->has_counts : new.counted,
+    };
+}
+
+static void add_change(struct comparison *comparison, const struct side *before,
+                       const struct side *after, uint32_t base_function, uint32_t function)
+{
+    const struct profile *profile = function != NONE ? after->profile : before->profile;
+    const struct function *named =
+        &profile->functions.items[function != NONE ? function : base_function];
+    const struct function_total old = total_of(before, base_function);
+    const struct function_total new = total_of(after, function);
+    const bool paired = base_function != NONE && function != NONE;
+    struct change change = {
+        .base_function = base_function,
+        .function = function,
+        .name = named->name,
+        .module = named->module == NONE ? NULL : profile->modules.items[named->module].name,
+        .unit = named->unit,
+        .self = {.before = old.self, .after = new.self},
+        .total = {.before = old.total, .after = new.total},
+        .judged =
+            !(named->flags & FUNCTION_SYNTHETIC) && (paired || !(named->flags & FUNCTION_UNNAMED)),
+    };
+    change.calls = calls_of(before, after, &change);
+    comparison->all_calls.before = count_sum(comparison->all_calls.before, change.calls.before);
+    comparison->all_calls.after = count_sum(comparison->all_calls.after, change.calls.after);
+    VECTOR_PUSH(comparison->changes, change);
+}
+
+static void pair_functions(struct comparison *comparison, const struct side *before,
+                           const struct side *after, const uint32_t *partner)
+{
+    bool *paired = NEW_ARRAY(bool, before->profile->functions.count);
+    for (uint32_t i = 0; i < after->profile->functions.count; i++) {
+        if (after->summary->functions[i].present)
+            add_change(comparison, before, after, partner[i], i);
+        if (partner[i] != NONE)
+            paired[partner[i]] = true;
+    }
+    for (uint32_t i = 0; i < before->profile->functions.count; i++)
+        if (before->summary->functions[i].present && !paired[i])
+            add_change(comparison, before, after, i, NONE);
+    free(paired);
+}
+
+/* Of a sum over runs, from the scatter of its terms. */
+static double variance_of_sum(const struct time_spread *spread, uint32_t runs)
+{
+    return fmax(runs * spread->sum_of_squares - spread->sum * spread->sum, 0) / (runs - 1);
+}
+
+static struct observation observe(const struct side *side, uint32_t function, bool self)
+{
+    const struct function_total total = total_of(side, function);
+    const uint64_t signals = self ? total.self_signals : total.total_signals;
+    struct observation seen = {
+        .amount = self ? total.self : total.total,
+        .whole = side->summary->amount,
+        .sample = side->profile->period,
+        .runs = side->over_runs != NULL ? side->runs : 0,
+    };
+    /* A late signal stands for several periods, and is that much less exact. */
+    if (signals > 0)
+        seen.sample = fmax(seen.sample, seen.amount / (double)signals);
+    if (total.counted && !side->profile->estimated && side->profile->lost.calls == 0) {
+        seen.stretches = (double)total.calls;
+        seen.callees = total.total - seen.amount;
+    }
+    if (side->over_runs != NULL && function != NONE) {
+        const struct function_spread *spread = &side->over_runs[function];
+        seen.run_variance = variance_of_sum(self ? &spread->self : &spread->total, side->runs);
+    }
+    return seen;
+}
+
+static void weigh(struct time_change *time, const struct observation *before,
+                  const struct observation *after, const struct noise_model *model)
+{
+    time->noise = noise_bound(before, after, model);
+    time->significant = fabs(time->after - time->before) > time->noise;
+}
+
+static void weigh_changes(struct comparison *comparison, const struct side *before,
+                          const struct side *after, double jitter, bool self)
+{
+    double sum = 0;
+    VECTOR_EACH (change, comparison->changes) {
+        const struct time_change *time = self ? &change->self : &change->total;
+        sum += time->before + time->after;
+    }
+    VECTOR_EACH (change, comparison->changes) {
+        struct time_change *time = self ? &change->self : &change->total;
+        if (time->before + time->after <= 0)
+            continue;
+        const struct observation old = observe(before, change->base_function, self);
+        const struct observation new = observe(after, change->function, self);
+        const double risk = self ? RISK_IN_SELF_TIMES : RISK_IN_TOTALS;
+        const double share = (time->before + time->after) / sum;
+        weigh(time, &old, &new, &(struct noise_model){jitter, risk * share, !self});
+    }
+}
+
+static enum fate fate_of(const struct change *change)
+{
+    const bool is_new = change->base_function == NONE;
+    if (!is_new && change->function != NONE)
+        return FATE_KEPT;
+    if (change->self.significant || change->total.significant ||
+        (change->calls.before_known && change->calls.after_known))
+        return is_new ? FATE_NEW : FATE_VANISHED;
+    return FATE_UNCERTAIN;
+}
+
+static double distance(const struct time_change *time)
+{
+    return fabs(time->after - time->before);
+}
+
+static uint64_t calls_distance(const struct calls_change *calls)
+{
+    if (!calls->before_known || !calls->after_known)
+        return 0;
+    return calls->after > calls->before ? calls->after - calls->before
+                                        : calls->before - calls->after;
+}
+
+static int compare_texts(const char *left, const char *right)
+{
+    return strcmp(left != NULL ? left : "", right != NULL ? right : "");
+}
+
+static int compare_changes(const void *left, const void *right, void *by_calls)
+{
+    const struct change *a = left, *b = right;
+    const int in_calls = COMPARE(calls_distance(&b->calls), calls_distance(&a->calls));
+    int order = *(const bool *)by_calls ? in_calls : 0;
+    if (order == 0)
+        order = compare_amounts(distance(&b->self), distance(&a->self));
+    if (order == 0)
+        order = compare_amounts(distance(&b->total), distance(&a->total));
+    if (order == 0)
+        order = in_calls;
+    if (order == 0)
+        order = compare_amounts(b->total.after, a->total.after);
+    if (order == 0)
+        order = compare_texts(a->name, b->name);
+    if (order == 0)
+        order = compare_texts(a->module, b->module);
+    return order != 0 ? order : compare_texts(a->unit, b->unit);
+}
+
+static uint32_t *index_changes(const struct comparison *comparison, uint32_t functions, bool base)
+{
+    uint32_t *change_of = NEW_ARRAY(uint32_t, functions);
+    for (uint32_t i = 0; i < functions; i++)
+        change_of[i] = NONE;
+    for (uint32_t i = 0; i < comparison->changes.count; i++) {
+        const struct change *change = &comparison->changes.items[i];
+        const uint32_t function = base ? change->base_function : change->function;
+        if (function != NONE)
+            change_of[function] = i;
+    }
+    return change_of;
+}
+
+void comparison_compute(struct comparison *comparison, struct comparison_side before,
+                        struct comparison_side after, const struct comparison_options *options)
+{
+    const struct side old = side_create(before), new = side_create(after);
+    *comparison = (struct comparison){
+        .base_name = options->base_name,
+        .base = before.profile,
+        .base_summary = before.summary,
+        .amount_before = before.summary->amount,
+        .amount_after = after.summary->amount,
+        .estimated = before.profile->estimated || after.profile->estimated,
+        .all_calls = {.before_known = old.has_counts, .after_known = new.has_counts},
+        .runs_before = old.runs,
+        .runs_after = new.runs,
+        .repeated = old.over_runs != NULL &&new.over_runs != NULL,
+    };
+    uint32_t *partner = match_functions(before, after);
+    pair_functions(comparison, &old, &new, partner);
+    free(partner);
+    weigh_changes(comparison, &old, &new, options->jitter, true);
+    weigh_changes(comparison, &old, &new, options->jitter, false);
+    VECTOR_EACH (change, comparison->changes)
+        change->fate = fate_of(change);
+    free(old.over_runs);
+    free(new.over_runs);
+
+    bool by_calls = options->by_calls;
+    if (comparison->changes.count > 0)
+        qsort_r(comparison->changes.items, comparison->changes.count, sizeof(struct change),
+                compare_changes, &by_calls);
+    comparison->change_of = index_changes(comparison, after.profile->functions.count, false);
+    comparison->change_of_base = index_changes(comparison, before.profile->functions.count, true);
+}
+
+void comparison_free(struct comparison *comparison)
+{
+    VECTOR_FREE(comparison->changes);
+    free(comparison->change_of);
+    free(comparison->change_of_base);
+}

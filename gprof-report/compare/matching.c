@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Matches by ever looser keys, so that a moved tree, a renamed program or a library's new version
+ * keeps its functions. A key that fits several functions on either side matches none of them. */
+#include "compare/matching.h"
+
+#include <string.h>
+
+#include "support/file.h"
+#include "support/memory.h"
+
+enum strictness { SAME_PATH, SAME_NAME, SAME_KIND, ANY_UNIT, ANY_MODULE, STRICTNESS_COUNT };
+
+#define AMBIGUOUS (NONE - 1)
+
+struct matcher {
+    struct string_pool strings; /* makes equal texts of the two profiles equal pointers */
+    enum strictness strictness;
+};
+
+struct party {
+    struct comparison_side side;
+    uint32_t *partner;
+    struct map by_key;
+};
+
+struct key {
+    uint64_t place, symbol;
+};
+
+/* All executables are one kind, and a library's kind is its name less the version. */
+static int kind_length(const struct module *module)
+{
+    const char *suffix = strstr(module->name, ".so.");
+    if (module->executable)
+        return 0;
+    return (int)(suffix != NULL ? (size_t)(suffix - module->name) + strlen(".so")
+                                : strlen(module->name));
+}
+
+static char *place_of(const struct function *function, const struct module *module,
+                      enum strictness strictness)
+{
+    const char *unit = function->unit != NULL ? function->unit : "";
+    if (module == NULL)
+        return string_copy("");
+    /* An offset names the same code only in the same build. */
+    if (function->flags & FUNCTION_UNNAMED)
+        return module->build_id != NULL
+                   ? string_copy(module->build_id)
+                   : string_format("%s\n%lld", module->path, (long long)module->mtime);
+    if (strictness <= SAME_NAME)
+        return string_format("%s\n%s", strictness == SAME_PATH ? module->path : module->name, unit);
+    if (strictness == ANY_MODULE && !(function->flags & FUNCTION_LOCAL))
+        return string_copy("\n");
+    return string_format("%.*s\n\n%s", kind_length(module), module->name,
+                         strictness == SAME_KIND ? path_base_name(unit) : "");
+}
+
+static struct key key_of(struct matcher *matcher, const struct profile *profile, uint32_t index)
+{
+    const struct function *function = &profile->functions.items[index];
+    const struct module *module =
+        function->module == NONE ? NULL : &profile->modules.items[function->module];
+    char *place = place_of(function, module, matcher->strictness);
+    const struct key key = {(uintptr_t)string_pool_add(&matcher->strings, place),
+                            (uintptr_t)string_pool_add(&matcher->strings, function->symbol)};
+    free(place);
+    return key;
+}
+
+static bool is_unmatched(const struct party *party, uint32_t function)
+{
+    return party->partner[function] == NONE && party->side.summary->functions[function].present;
+}
+
+static void index_unmatched(struct matcher *matcher, struct party *party)
+{
+    party->by_key = (struct map){0};
+    for (uint32_t i = 0; i < party->side.profile->functions.count; i++) {
+        if (!is_unmatched(party, i))
+            continue;
+        const struct key key = key_of(matcher, party->side.profile, i);
+        uint32_t *entry = map_entry(&party->by_key, key.place, key.symbol);
+        *entry = *entry == NONE ? i : AMBIGUOUS;
+    }
+}
+
+static void match_once(struct matcher *matcher, struct party *before, struct party *after)
+{
+    index_unmatched(matcher, before);
+    index_unmatched(matcher, after);
+    for (uint32_t i = 0; i < after->side.profile->functions.count; i++) {
+        if (!is_unmatched(after, i))
+            continue;
+        const struct key key = key_of(matcher, after->side.profile, i);
+        const uint32_t partner = map_find(&before->by_key, key.place, key.symbol);
+        if (partner < AMBIGUOUS && map_find(&after->by_key, key.place, key.symbol) == i) {
+            after->partner[i] = partner;
+            before->partner[partner] = i;
+        }
+    }
+    map_free(&before->by_key);
+    map_free(&after->by_key);
+}
+
+static struct party party_create(struct comparison_side side)
+{
+    const struct party party = {side, NEW_ARRAY(uint32_t, side.profile->functions.count), {0}};
+    for (uint32_t i = 0; i < side.profile->functions.count; i++)
+        party.partner[i] = NONE;
+    return party;
+}
+
+uint32_t *match_functions(struct comparison_side before, struct comparison_side after)
+{
+    struct party old = party_create(before), new = party_create(after);
+    struct matcher matcher = {0};
+    for (; matcher.strictness < STRICTNESS_COUNT; matcher.strictness++)
+        match_once(&matcher, &old, &new);
+    string_pool_free(&matcher.strings);
+    free(old.partner);
+    return new.partner;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Shorter spellings of a demangled C++ name. */
+#ifndef MODEL_NAMES_SHORT_NAME_H
+#define MODEL_NAMES_SHORT_NAME_H
+
+#include <stdbool.h>
+
+struct name_form {
+    unsigned template_depth; /* arguments nested deeper than this become <...> */
+    bool parameters;         /* false: lists become (...) */
+    bool marks;              /* false: <...> and (...) go too */
+};
+
+/* Every form drops the return type and ABI tags, and says std::string. The caller frees it. */
+char *short_name(const char *name, struct name_form form);
+
+#endif

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Symspecs, the way to name functions on the command line: NAME, FILE, LINE, FILE:NAME or
+ * FILE:LINE. NAME is a symbol, or a demangled name with or without its parameters and template
+ * arguments. FILE is a source file or a module. Both may be globs, and an empty one matches all. */
+#ifndef MODEL_NAMES_SYMSPEC_H
+#define MODEL_NAMES_SYMSPEC_H
+
+#include "model/profile.h"
+
+/* The enum detail that matching `text` needs. */
+uint32_t symspec_detail(const char *text);
+
+/* Sets selected[i] for each function i that `text` matches, and leaves the others as they are.
+ * Returns whether any matched. */
+bool symspec_match(const char *text, const struct profile *profile, bool *selected);
+
+/* The same, but where nothing matches it warns, naming `option` and the nearest names. */
+bool symspec_select(const char *text, const char *option, const struct profile *profile,
+                    bool *selected);
+
+/* The slash of CALLER/CALLEE, or NULL if `text` names no arc. */
+const char *symspec_arc_slash(const char *text);
+
+#endif
