@@ -1,5 +1,7 @@
 """Many threads, processes and plugin loads: counts stay exact, and the recording stays small."""
 
+from collections import Counter
+
 import pytest
 
 from harness import PREFIX
@@ -34,21 +36,22 @@ def test_processes(work):
     assert work.report("crowds", next(work.path.glob("gmon.out.*"))).calls("step") == 10
 
 
-def reload_plugins(work, threads, cycles, calls, move=0, hooks="-pg", **linking):
+def reload_plugins(work, threads, cycles, calls, move=0, hooks="-pg", apart=False, **linking):
     for name in ("alpha", "bravo"):
         flags = f"-O2 {hooks} -fPIC -shared -DNAME={name}"
         work.compile("runtime/reloading.c", flags=flags, link=False, output=f"lib{name}.so")
+        for thread in range(threads if apart else 0):
+            work.write(f"{thread}/lib{name}.so", (work / f"lib{name}.so").read_bytes())
     program = work.compile("runtime/reloading.c", flags=f"-O2 {hooks}", **linking)
     work.run(program, threads, cycles, calls, move)
     report = work.report()
     each = threads * cycles * calls
     assert (report.calls("alpha_step"), report.calls("bravo_step")) == (each, 2 * each)
     modules = {function["id"]: function["module"] for function in report.data["functions"]}
-    callbacks = {
-        modules[arc["caller"]]: arc["calls"]
-        for arc in report.data["arcs"]
-        if report.names[arc["callee"]] == "callback" and arc["calls"]
-    }
+    callbacks = Counter()
+    for arc in report.data["arcs"]:
+        if report.names[arc["callee"]] == "callback" and arc["calls"]:
+            callbacks[modules[arc["caller"]]] += arc["calls"]
     assert callbacks == {"libalpha.so": each, "libbravo.so": 2 * each}
     return report
 
@@ -57,6 +60,11 @@ def reload_plugins(work, threads, cycles, calls, move=0, hooks="-pg", **linking)
 @pytest.mark.parametrize("calls", [3, 9000], ids=["cold", "hot"])
 def test_plugins_share_an_address_while_threads_run(work, hooks, calls):
     reload_plugins(work, threads=3, cycles=150, calls=calls, hooks=hooks)
+
+
+@pytest.mark.full
+def test_threads_take_over_the_addresses_of_each_others_hot_plugins(work):
+    reload_plugins(work, threads=8, cycles=400, calls=5000, apart=True)
 
 
 def test_plugins_share_an_address_under_the_archive(work):

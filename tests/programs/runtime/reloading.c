@@ -1,5 +1,6 @@
 /* reloading THREADS CYCLES CALLS MOVE: each thread loads, uses and closes two plugins by turns.
  * With MOVE, a mapping takes each plugin's place, so that no address is used twice.
+ * Thread N takes them from the directory N, if there is one.
  * A plugin is this file with -DNAME=alpha or -DNAME=bravo. */
 #include <dlfcn.h>
 #include <pthread.h>
@@ -39,8 +40,12 @@ static KEEP void callback(void)
     NO_TAIL_CALL();
 }
 
-static void use(const char *path, long times)
+static void use(long thread, const char *name, long times)
 {
+    char path[64];
+    snprintf(path, sizeof path, "./%ld/%s", thread, name);
+    if (access(path, F_OK) != 0)
+        snprintf(path, sizeof path, "./%s", name);
     void *const plugin = dlopen(path, RTLD_NOW);
     CHECK(plugin != NULL);
     void (*const run)(long, void (*)(void)) = (void (*)(long, void (*)(void)))dlsym(plugin, "run");
@@ -51,13 +56,13 @@ static void use(const char *path, long times)
                    -1, 0) != MAP_FAILED);
 }
 
-static void *cycle(void *unused)
+static void *cycle(void *thread)
 {
     for (long i = 0; i < cycles; i++) {
-        use("./libalpha.so", calls);
-        use("./libbravo.so", 2 * calls);
+        use((long)thread, "libalpha.so", calls);
+        use((long)thread, "libbravo.so", 2 * calls);
     }
-    return unused;
+    return NULL;
 }
 
 int main(int count, char **arguments)
@@ -69,7 +74,7 @@ int main(int count, char **arguments)
     move = strtol(arguments[4], NULL, 10);
     pthread_t threads[8];
     for (long i = 0; i < thread_count; i++)
-        CHECK(pthread_create(&threads[i], NULL, cycle, NULL) == 0);
+        CHECK(pthread_create(&threads[i], NULL, cycle, (void *)i) == 0);
     for (long i = 0; i < thread_count; i++)
         pthread_join(threads[i], NULL);
 }
