@@ -31,8 +31,8 @@ LEFT_OUT = {
     "shared_clone",  # likewise
     "thread_churn",  # it grows with each thread by itself
 }
-# Emulated calls are so slow that they take a share of the time.
-COUNTS_ONLY = {"threads"}
+# Emulated calls, and the emulator's start, are so slow that they take a share of the time.
+COUNTS_ONLY = {"foreign_sigprof", "green_threads", "threads"}
 
 
 @pytest.fixture(scope="module")
