@@ -95,8 +95,9 @@ static bool was_written_meanwhile(const struct parser *parser)
 {
     const struct file *earlier = parser->earlier;
     const size_t start = parser->item_offset, end = parser->at.offset;
-    return earlier != NULL && (earlier->size < end ||
-                               memcmp(earlier->data + start, parser->at.data + start, end - start));
+    return earlier != NULL &&
+           (earlier->size < end ||
+            memcmp(earlier->data + start, parser->at.data + start, end - start) != 0);
 }
 
 static bool check_event(const struct parser *parser, struct format_event event)

@@ -86,11 +86,11 @@ void call_times_compute(struct call_times *times, const struct profile *profile)
     function.calls = arc.calls = 0;
     for (uint32_t i = 0; i < sorted.count; i++) {
         const struct timing *timing = sorted.items[i];
-        const struct timing *next = i + 1 < sorted.count ? sorted.items[i + 1] : NULL;
         timing_add(&function, timing);
         timing_add(&arc, timing);
-        const bool last_of_function = next == NULL || next->callee != timing->callee;
-        if (last_of_function || next->caller != timing->caller) {
+        const bool last_of_function =
+            i + 1 == sorted.count || sorted.items[i + 1]->callee != timing->callee;
+        if (last_of_function || sorted.items[i + 1]->caller != timing->caller) {
             VECTOR_PUSH(times->arcs, row_of(&arc, arc.caller, arc.total));
             arc.calls = 0;
         }

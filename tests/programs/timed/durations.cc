@@ -90,7 +90,7 @@ TIMED void leave(char how)
 {
     spin(300);
     if (how == 'j')
-        std::longjmp(landing, 1);
+        std::longjmp(landing, 1); // NOLINT(cert-err52-cpp): it is what is tested
     if (how == 't')
         throw 1;
     if (how == 'p')
@@ -110,6 +110,7 @@ TIMED void descend(int depth, char how)
 // What follows a jump, with no hook between, must not be charged to the calls that it left.
 TIMED void jump()
 {
+    // NOLINTNEXTLINE(cert-err52-cpp): it is what is tested
     WATCH("descend", if (setjmp(landing) == 0) descend(3, 'j'));
     spin(3000);
 }
@@ -268,6 +269,7 @@ UNTIMED void play(const char *scene, int round)
         descend(3, 'e');
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): each scene that throws also catches
 int main(int, char **argv)
 {
     const long rounds = std::strtol(argv[2], nullptr, 10);
