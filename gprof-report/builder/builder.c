@@ -54,12 +54,15 @@ static void builder_free(struct builder *builder)
     VECTOR_FREE(builder->frames);
     VECTOR_FREE(builder->chains);
     VECTOR_FREE(builder->chain_places);
+    VECTOR_FREE(builder->regions);
+    VECTOR_FREE(builder->worker_samples);
     VECTOR_FREE(builder->names);
     map_free(&builder->name_index);
     map_free(&builder->image_index);
     map_free(&builder->place_index);
     map_free(&builder->frame_index);
     map_free(&builder->chain_index);
+    map_free(&builder->region_index);
     search_free(&builder->search);
     free(builder);
 }

@@ -56,6 +56,8 @@ uint32_t builder_frame(struct builder *builder, uint32_t parent, struct code_add
 uint32_t builder_synthetic_frame(struct builder *builder, const char *name); /* NAME_PROFILER... */
 /* `sample->node` is a result of the two functions above. */
 void builder_add_sample(struct builder *builder, const struct sample *sample);
+/* After a process's last sample: adds those of OpenMP workers, under their regions' callers. */
+void builder_place_workers(struct builder *builder);
 
 /* Takes the owner, count and order from `call`. A caller of {NONE, 0} is unknown. */
 void builder_add_call(struct builder *builder, struct code_address caller,

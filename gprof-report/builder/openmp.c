@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* gcc turns a parallel region of f into the function f._omp_fn.N, which libgomp calls in every
  * thread. Here such a body is put back under f. */
+#include <math.h>
 #include <string.h>
 
 #include "builder/state.h"
@@ -56,7 +57,7 @@ uint32_t parallel_owner(struct builder *builder, const struct place *caller, str
 }
 
 /* The thread that met the region keeps its callers. A worker's stack says nothing of them, so
- * there the owner becomes the root. */
+ * there the owner becomes the root, until builder_place_workers. */
 uint32_t parallel_parent(struct builder *builder, uint32_t node, uint32_t owner)
 {
     struct profile *profile = builder->profile;
@@ -68,4 +69,81 @@ uint32_t parallel_parent(struct builder *builder, uint32_t node, uint32_t owner)
     if (above != NONE && starts_thread(profile, &profile->functions.items[above]))
         node = NONE;
     return profile_node(profile, node, function_location(builder, owner));
+}
+
+uint32_t parallel_region(struct builder *builder, uint32_t owner_node, uint32_t body)
+{
+    uint32_t *region = map_entry(&builder->region_index, owner_node, body);
+    if (*region == NONE)
+        *region = VECTOR_PUSH(builder->regions, {.owner = owner_node, .body = body});
+    return *region;
+}
+
+void parallel_add_sample(struct builder *builder, uint32_t index, const struct sample *sample)
+{
+    struct region *region = &builder->regions.items[index];
+    if (builder->profile->nodes.items[region->owner].parent == NONE) {
+        VECTOR_PUSH(builder->worker_samples, {*sample, index});
+        return;
+    }
+    region->amount += sample->amount;
+    profile_add_sample(builder->profile, sample);
+}
+
+/* The stack that ends in `leaf`, with the stack `root` in place of its first frame. */
+static uint32_t graft(struct profile *profile, uint32_t leaf, uint32_t root)
+{
+    VECTOR(uint32_t) locations = {0};
+    const struct node *nodes = profile->nodes.items;
+    for (uint32_t node = leaf; nodes[node].parent != NONE; node = nodes[node].parent)
+        VECTOR_PUSH(locations, nodes[node].location);
+    uint32_t node = root;
+    while (locations.count > 0)
+        node = profile_node(profile, node, locations.items[--locations.count]);
+    VECTOR_FREE(locations);
+    return node;
+}
+
+/* Workers run a region for as long as the thread that met it, so their time is shared among the
+ * region's callers as that thread's is. False if it has no sample there. */
+static bool share_among_callers(struct builder *builder, const struct worker_sample *held)
+{
+    const uint32_t body = builder->regions.items[held->region].body;
+    double whole = 0;
+    VECTOR_EACH (region, builder->regions)
+        whole += region->body == body ? region->amount : 0;
+    double so_far = 0;
+    uint64_t signals_left = held->sample.signals;
+    VECTOR_EACH (region, builder->regions) {
+        if (region->body != body || region->amount <= 0)
+            continue;
+        struct sample part = held->sample;
+        part.node = graft(builder->profile, part.node, region->owner);
+        part.amount *= region->amount / whole;
+        part.waiting *= region->amount / whole;
+        part.signals = signals_left;
+        so_far += region->amount;
+        const double for_later = round((double)held->sample.signals * (1 - so_far / whole));
+        signals_left = for_later < (double)signals_left ? (uint64_t)for_later : signals_left;
+        part.signals -= signals_left;
+        profile_add_sample(builder->profile, &part);
+    }
+    return whole > 0;
+}
+
+void builder_place_workers(struct builder *builder)
+{
+    bool shared = false;
+    VECTOR_EACH (held, builder->worker_samples) {
+        if (share_among_callers(builder, held))
+            shared = true;
+        else
+            profile_add_sample(builder->profile, &held->sample);
+    }
+    if (shared)
+        profile_add_note(builder->profile, "OpenMP workers' time is shared among a region's "
+                                           "callers as that of the thread that started it is.");
+    builder->worker_samples.count = 0;
+    VECTOR_EACH (region, builder->regions)
+        region->amount = 0;
 }

@@ -29,13 +29,29 @@ static uint32_t outer_node(struct builder *builder, uint32_t parent, const struc
     return owner == NONE ? node : parallel_parent(builder, node, owner);
 }
 
+static uint32_t region_of(struct builder *builder, uint32_t parent, uint32_t outer,
+                          const struct place *callee)
+{
+    if (parent == NONE)
+        return NONE;
+    const struct frame frame = builder->frames.items[parent];
+    if (frame.region != NONE || outer == NONE ||
+        parallel_owner(builder, &builder->places.items[frame.place], callee->code) == NONE)
+        return frame.region;
+    return parallel_region(builder, outer, callee->function);
+}
+
 static uint32_t push(struct builder *builder, uint32_t parent, uint32_t place)
 {
-    const uint32_t outer =
-        parent == NONE ? NONE : outer_node(builder, parent, &builder->places.items[place]);
+    const struct place *callee = &builder->places.items[place];
+    const uint32_t outer = parent == NONE ? NONE : outer_node(builder, parent, callee);
     uint32_t *frame = map_entry(&builder->frame_index, outer, place);
     if (*frame == NONE)
-        *frame = VECTOR_PUSH(builder->frames, {.outer = outer, .place = place, .node = NONE});
+        *frame =
+            VECTOR_PUSH(builder->frames, {.outer = outer,
+                                          .place = place,
+                                          .node = NONE,
+                                          .region = region_of(builder, parent, outer, callee)});
     return *frame;
 }
 
@@ -65,5 +81,9 @@ void builder_add_sample(struct builder *builder, const struct sample *sample)
     struct sample placed = *sample;
     placed.node = place->profiler ? profile_synthetic_root(builder->profile, NAME_PROFILER)
                                   : node_at_depth(builder, sample->node, place->location_count);
-    profile_add_sample(builder->profile, &placed);
+    const uint32_t region = place->profiler ? NONE : builder->frames.items[sample->node].region;
+    if (region != NONE)
+        parallel_add_sample(builder, region, &placed);
+    else
+        profile_add_sample(builder->profile, &placed);
 }

@@ -44,11 +44,24 @@ struct place {
     bool profiler;
 };
 
+/* The body of an OpenMP region, in one calling context. */
+struct region {
+    uint32_t owner; /* the node of the function that holds it; a root in a worker's stack */
+    uint32_t body;  /* a function */
+    double amount;  /* sampled inside it since the process began */
+};
+
+struct worker_sample {
+    struct sample sample;
+    uint32_t region;
+};
+
 /* A stack whose innermost frame may yet be folded into the next one. */
 struct frame {
     uint32_t outer; /* the node that it sits on */
     uint32_t place;
-    uint32_t node; /* NONE until it is needed */
+    uint32_t node;   /* NONE until it is needed */
+    uint32_t region; /* the outermost one that it is in, or NONE */
 };
 
 /* The jumps that led from a call to the function entered. */
@@ -66,8 +79,10 @@ struct builder {
     VECTOR(struct frame) frames;
     VECTOR(struct tail_chain) chains;
     VECTOR(uint32_t) chain_places;
+    VECTOR(struct region) regions;
+    VECTOR(struct worker_sample) worker_samples; /* held until the end of their process */
     string_list names;
-    struct map name_index, image_index, place_index, frame_index, chain_index;
+    struct map name_index, image_index, place_index, frame_index, chain_index, region_index;
 };
 
 #define NAME_SIGNAL "<signal>"
@@ -146,6 +161,8 @@ const uint32_t *parallel_bodies(struct builder *builder, uint32_t image, uint32_
 uint32_t parallel_owner(struct builder *builder, const struct place *caller, struct code body);
 /* The node for a body that was found under the runtime's frames at `node`. */
 uint32_t parallel_parent(struct builder *builder, uint32_t node, uint32_t owner);
+uint32_t parallel_region(struct builder *builder, uint32_t owner_node, uint32_t body);
+void parallel_add_sample(struct builder *builder, uint32_t region, const struct sample *sample);
 
 /* calls.c */
 void calls_release_held(struct builder *builder, uint32_t image);

@@ -252,6 +252,7 @@ void import_recording(const struct recording *recording, const struct image_cont
     add_process(&import, context);
     add_calls(&import);
     add_samples(&import, account_for_cpu_time(&import, context->cpu_before_ns));
+    builder_place_workers(builder);
     import_timings(&import);
     import_traces(&import);
     free(import.images);

@@ -331,3 +331,28 @@ def test_symbols_from_text(work, form, link):
     work.run("strip", program)
     report = work.report("-S", work.write("symbols", text), program, "gmon.out")
     assert (report.calls("guarded"), report.arc("walk", "walk")) == (700, 30)
+
+
+def test_openmp_workers_are_shared_among_the_callers_of_their_region(work):
+    source = """
+        void GOMP_parallel(void (*body)(void)) { body(); }
+        void start_thread(void) {} void gomp_thread_start(void) {} void work(void) {}
+        void body(void) __asm__("solve._omp_fn.0"); void body(void) {}
+        void other(void) __asm__("solve._omp_fn.1"); void other(void) {}
+        void solve(void) {} void big(void) {} void small(void) {} int main(void) {}
+    """
+    recording = Recording()
+    at = recording.module(work.compile(work.write("prog.c", source), flags="-O0", link=False))
+    worker = recording.ledger("worker", 2)
+    for stack, seconds, ledger in [
+        ("start_thread gomp_thread_start solve._omp_fn.0 work", 8, worker),
+        ("start_thread gomp_thread_start solve._omp_fn.1", 5, worker),
+        ("main big solve GOMP_parallel solve._omp_fn.0 work", 3, 1),
+        ("main small GOMP_parallel solve._omp_fn.0", 1, 1),  # solve was inlined
+    ]:
+        recording.sample([at[name] for name in stack.split()], seconds, ledger=ledger)
+    recording.save(work / "arcprof.data")
+    report = work.report()
+    totals = {name: report.sum("total", name) for name in ("main", "big", "small", "solve", "work")}
+    assert totals == {"main": 12, "big": 9, "small": 3, "solve": 17, "work": 11}
+    assert (report.data["seconds"], report.data["samples"]) == (17, 17 * 250)
