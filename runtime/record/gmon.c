@@ -48,26 +48,40 @@ static void put_number(struct output *output, uint64_t number, size_t size)
     put(output, &number, size);
 }
 
-/* What a histogram calls one sample. For time, the rate must be whole. */
+/* What a histogram calls one sample. The rate must be whole. */
 struct scale {
     uint64_t weight;
     uint32_t per_unit;
     char unit[UNIT_SIZE + 1]; /* and its abbreviation */
 };
 
-static struct scale choose_scale(const struct format_header *header)
+/* The rate is of samples for each unit, so events come in thousands, millions or billions. */
+static struct scale scale_of_events(const struct format_header *header,
+                                    const struct gmon_data *data)
 {
     static const char *const clock_names[] = {FORMAT_CLOCK_NAMES};
-    struct scale scale = {.weight = 1, .per_unit = 1};
-    const bool is_time = header->clock <= FORMAT_CLOCK_WALL;
-    if (is_time) {
+    static const char *const prefixes[] = {"k", "M", "G"};
+    const uint64_t usual = data->weight > data->signals && data->signals != 0
+                               ? data->weight / data->signals
+                               : header->period;
+    uint64_t unit = 1000;
+    size_t prefix = 0;
+    for (; prefix + 1 < sizeof prefixes / sizeof *prefixes && unit / 1000 < usual; prefix++)
+        unit *= 1000;
+    struct scale scale = {.per_unit = usual < unit ? (uint32_t)(unit / usual) : 1};
+    scale.weight = unit / scale.per_unit;
+    text_format(scale.unit, UNIT_SIZE, "%s%s", prefixes[prefix], clock_names[header->clock]);
+    return scale;
+}
+
+static struct scale choose_scale(const struct format_header *header, const struct gmon_data *data)
+{
+    struct scale scale = {.unit = "seconds"};
+    if (header->clock <= FORMAT_CLOCK_WALL) {
         scale.per_unit = (uint32_t)((NS_PER_SECOND + header->period / 2) / header->period);
         scale.weight = NS_PER_SECOND / scale.per_unit;
-        text_format(scale.unit, UNIT_SIZE, "seconds");
     } else {
-        scale.weight = header->period;
-        text_format(scale.unit, UNIT_SIZE, header->period == 1 ? "%s" : "samples",
-                    clock_names[header->clock]);
+        scale = scale_of_events(header, data);
     }
     scale.unit[UNIT_SIZE] = scale.unit[0];
     return scale;
@@ -93,7 +107,7 @@ static void put_histogram(struct output *output, const struct gmon_data *data, u
 
 static void put_histograms(struct output *output, const struct gmon_data *data)
 {
-    const struct scale scale = choose_scale(process->recording.header);
+    const struct scale scale = choose_scale(process->recording.header, data);
     const uint64_t bins = (data->high - data->low) / GMON_BIN_SIZE;
     for (uint64_t first = 0; first < bins; first += PIECE_BINS) {
         const uint64_t count = bins - first < PIECE_BINS ? bins - first : PIECE_BINS;

@@ -56,13 +56,16 @@ bool gmon_has_calls(void)
 
 static void add_samples(const struct format_chunk *chunk, void *pointer)
 {
-    const struct gmon_data *const data = pointer;
+    struct gmon_data *const data = pointer;
     EACH_ENTRY(struct format_sample, sample, chunk)
     {
         const uint64_t address = FORMAT_PLACE_ADDRESS(sample->place);
         if (LOAD(sample->ledger) != 0 && in_executable(sample->place) && address >= data->low &&
-            address < data->high)
+            address < data->high) {
             data->weights[(address - data->low) / GMON_BIN_SIZE] += sample->weight;
+            data->weight += sample->weight;
+            data->signals += sample->signals;
+        }
     }
 }
 

@@ -8,9 +8,10 @@
 enum { GMON_BIN_SIZE = 4 };
 
 struct gmon_data {
-    uint64_t low, high; /* the executable's code, at link time; multiples of the bin size */
-    uint64_t *weights;  /* one for each bin */
-    struct table *arcs; /* (callee + TABLE_LOWEST_KEY, caller) to a count, or NULL */
+    uint64_t low, high;       /* the executable's code, at link time; multiples of the bin size */
+    uint64_t *weights;        /* one for each bin */
+    uint64_t weight, signals; /* of all bins */
+    struct table *arcs;       /* (callee + TABLE_LOWEST_KEY, caller) to a count, or NULL */
 };
 
 /* False if there is no memory. Context: signal. */

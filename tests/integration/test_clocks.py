@@ -89,3 +89,17 @@ def test_hardware_events_work_or_fall_back(work):
         assert "refused" in work.gprof_report("-b", "-p").stdout
     assert report.data["clock"] == ("cpu" if done.stderr else "cycles")
     assert abs(report.share("total", "seldom") - 0.9) <= cases.share_tolerance(report)
+
+
+def test_a_gmon_out_of_events_reads_without_its_recording(work):
+    source = """
+        static volatile char pages[7000][4096];
+        int main(void) { for (int i = 0; i < 7000; i++) pages[i][0] = 1; }
+    """
+    program = work.compile(work.write("prog.c", source))
+    need_events(work.run(program, env={"ARCPROF_CLOCK": "page-faults"}))
+    recorded = work.report().sum("self", "main")
+    (work / "arcprof.data").rename(work / "elsewhere")
+    alone = work.report(program, "gmon.out")
+    assert (alone.data["unit"], alone.data["attribution"]) == ("page-faults", "estimated")
+    assert alone.sum("self", "main") == pytest.approx(recorded, rel=0.001)
