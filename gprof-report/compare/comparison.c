@@ -183,6 +183,17 @@ static void weigh_changes(struct comparison *comparison, const struct side *befo
     }
 }
 
+/* Where nothing was spent in callees, self and total are one measurement, with one verdict. */
+static void unite_verdicts(struct change *change)
+{
+    if (compare_amounts(change->self.before, change->total.before) != 0 ||
+        compare_amounts(change->self.after, change->total.after) != 0)
+        return;
+    change->self.noise = change->total.noise = fmin(change->self.noise, change->total.noise);
+    change->self.significant |= change->total.significant;
+    change->total.significant = change->self.significant;
+}
+
 static enum fate fate_of(const struct change *change)
 {
     const bool is_new = change->base_function == NONE;
@@ -267,8 +278,10 @@ void comparison_compute(struct comparison *comparison, struct comparison_side be
     free(partner);
     weigh_changes(comparison, &old, &new, options->jitter, true);
     weigh_changes(comparison, &old, &new, options->jitter, false);
-    VECTOR_EACH (change, comparison->changes)
+    VECTOR_EACH (change, comparison->changes) {
+        unite_verdicts(change);
         change->fate = fate_of(change);
+    }
     free(old.over_runs);
     free(new.over_runs);
 

@@ -149,3 +149,11 @@ def test_run_report_edit_make_run(work):
         rows = changes(report)
         assert rows["step"]["calls"] == {"before": 100, "after": 130}
         assert (rows["old_helper"]["status"], rows["new_helper"]["status"]) == ("vanished", "new")
+
+
+def test_self_and_total_of_a_leaf_get_one_verdict(work, program):
+    for seconds in (10, 12):
+        record(work / "arcprof.data", program, {"steady": (1, 1), "slower": (seconds, 1)})
+    row = changes(work.report("--diff=-2"))["slower"]
+    assert row["self"]["significant"]
+    assert row["total"] == row["self"]
