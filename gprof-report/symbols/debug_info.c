@@ -4,6 +4,7 @@
 
 #include <bfd.h>
 #include <stdarg.h>
+#include <stdio.h>
 
 #include "support/memory.h"
 
@@ -26,6 +27,19 @@ static void ignore_complaint(const char *format, va_list arguments)
     (void)arguments;
 }
 
+/* While it tries formats, libbfd 2.40 ignores the handler and prints the file's names unescaped. */
+static bool check_format_quietly(bfd *file)
+{
+    FILE *const usual = stderr;
+    FILE *const discard = fopencookie(NULL, "w", (cookie_io_functions_t){0});
+    stderr = discard != NULL ? discard : usual;
+    const bool known = bfd_check_format(file, bfd_object);
+    stderr = usual;
+    if (discard != NULL)
+        fclose(discard);
+    return known;
+}
+
 /* NULL if libbfd cannot read the file. */
 static bfd *bfd_of(struct debug_info *info)
 {
@@ -38,7 +52,7 @@ static bfd *bfd_of(struct debug_info *info)
     if (file == NULL)
         return NULL;
     file->flags |= BFD_DECOMPRESS;
-    if (bfd_check_format(file, bfd_object))
+    if (check_format_quietly(file))
         info->file = file;
     else
         bfd_close(file);

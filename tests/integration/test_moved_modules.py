@@ -1,6 +1,7 @@
 """A module that was rebuilt, moved or damaged never gives a wrong name."""
 
 import random
+import struct
 import shutil
 
 import pytest
@@ -151,3 +152,17 @@ def test_damaged_modules_do_not_crash(work):
         path.write_bytes(damaged)
     recording.save(work / "arcprof.data")
     assert work.report("-z", "-c", "--inlines").data["seconds"] == 20
+
+
+def test_libbfd_prints_nothing_about_a_damaged_module(work):
+    path = work.compile("names/inlines.c", link=False, output="red\033[31m")
+    recording = Recording()
+    at = recording.module(path)
+    recording.sample([at["main"], at["outer"], at["leaf"]], 1)
+    recording.save(work / "arcprof.data")
+    data = bytearray(path.read_bytes())
+    (headers,) = struct.unpack_from("<Q", data, 0x28)
+    (names,) = struct.unpack_from("<H", data, 0x3E)
+    struct.pack_into("<I", data, headers + 64 * names + 4, 1)  # no longer of type SHT_STRTAB
+    path.write_bytes(data)
+    assert work.gprof_report("--inlines").stderr == ""
