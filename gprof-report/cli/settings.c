@@ -246,13 +246,31 @@ static bool fail_option(const struct parser *parser, int result, const char *wor
     return fail_usage(error, "unknown option -%c; --help lists them", optopt);
 }
 
+/* `option` is what getopt_long returned for the word before the operand, given with no value. */
+static void note_detached(const struct parser *parser, int option, const char *operand)
+{
+    const struct option_spec *spec =
+        option >= FIRST_LONG ? parser->specs.items[option - FIRST_LONG] : parser->by_letter[option];
+    if (spec == NULL || argument_rule(spec) != optional_argument)
+        return;
+    char *joined = option >= FIRST_LONG ? string_format("--%s=%s", spec->name, operand)
+                                        : string_format("-%c%s", option, operand);
+    parser->settings->detached = operand;
+    parser->settings->attached = string_pool_add(&parser->settings->strings, joined);
+    free(joined);
+}
+
 static bool parse_words(const struct parser *parser, const string_list *words, struct error *error)
 {
     bool done = true;
+    int bare_option = 0;
     optind = 0;
     for (int result;
          done && (result = getopt_long((int)words->count, (char *const *)words->items,
                                        parser->shorts.items, parser->longs.items, NULL)) != -1;) {
+        if (result == OPERAND)
+            note_detached(parser, bare_option, optarg);
+        bare_option = optarg == NULL ? result : 0;
         if (result == OPERAND)
             VECTOR_PUSH(parser->settings->operands, optarg);
         else if (result >= FIRST_LONG)

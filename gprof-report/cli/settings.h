@@ -22,6 +22,8 @@ struct settings {
     const struct view *view; /* never NULL once every group has finished */
     const char *output;      /* NULL for standard output */
     string_list operands;
+    /* The operand after an option that may take a value, and how the two would be joined. */
+    const char *detached, *attached;
 
     struct input_options input;
     struct live_options live;

@@ -2,6 +2,7 @@
 /* Applies the rules for operands: defaults, EXECUTABLE, and a gmon.out that names recordings. */
 #include "read/inputs.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -69,6 +70,10 @@ static bool add_operand(struct inputs *inputs, const char *path, struct error *e
     if (known && (operand.kind == OPERAND_EXECUTABLE || operand.kind == OPERAND_SCRIPT))
         return add_program(inputs, &operand, error);
     inputs->by_default = false;
+    if (!known && path == inputs->settings->detached && access(path, F_OK) != 0 &&
+        errno == ENOENT && strcmp(path, "-") != 0)
+        return fail(error, "%s: %s; if it is the value of an option, write %s", path,
+                    strerror(ENOENT), inputs->settings->attached);
     if (!known)
         return false;
     if (operand.kind == OPERAND_DIRECTORY) {

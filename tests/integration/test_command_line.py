@@ -132,3 +132,12 @@ def test_a_locale_with_decimal_commas_changes_nothing(work, recording):
     for options in ["-b"], ["--format=json"]:
         plain = work.gprof_report(*options, recording).stdout
         assert work.gprof_report(*options, recording, env=comma).stdout == plain
+
+
+@pytest.mark.parametrize(
+    ("words", "joined"), [("-bp main", "-pmain"), ("--watch 1", "--watch=1"), ("-b main", None)]
+)
+def test_a_value_that_is_not_attached_gets_a_hint(work, words, joined):
+    hint = f"; if it is the value of an option, write {joined}" if joined else ""
+    complaint = work.gprof_report(*words.split(), status=1).stderr
+    assert complaint.endswith(f": No such file or directory{hint}\n")
