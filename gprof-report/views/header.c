@@ -281,6 +281,23 @@ static void describe_stripped_modules(struct header *header, const struct report
     free(amounts);
 }
 
+/* Finding inlined code takes DWARF, which the default report does not read. This is its symptom. */
+static void describe_busy_main(struct header *header, const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    if (report->settings->naming.inlines || report->settings->gprof.lines || is_partial(report) ||
+        report->summary->signals < TRUSTED_SAMPLES)
+        return;
+    for (uint32_t i = 0; i < profile->functions.count; i++) {
+        const double share = share_of(report->summary->functions[i].self, report);
+        if (share > 0.5 && strcmp(profile->functions.items[i].name, "main") == 0)
+            add_line(header, PLAIN,
+                     "%.0f%% lies in main itself. If its callees were inlined, --inlines shows "
+                     "them, in a program built with -g.",
+                     100 * share);
+    }
+}
+
 static void describe_subject(struct header *header, const struct report *report)
 {
     if (report->part != NULL && report->part->owner.process != NONE)
@@ -308,6 +325,7 @@ void header_compose(struct header *header, const struct report *report)
     describe_missing_counts(header, report);
     describe_mode(header, report);
     describe_stripped_modules(header, report);
+    describe_busy_main(header, report);
     add_notes(header, report->profile);
 }
 

@@ -291,3 +291,26 @@ def drawn(module_work):
     module_work.run(module_work.compile(SOURCE / "examples/avl.cc"))
     module_work.run(module_work.compile("cycles.c", flags="-O0 -pg", output="recursive"))
     return module_work
+
+
+def test_the_one_call_of_main_does_not_hide_the_time_of_short_calls(work, programs):
+    recording = Recording()
+    at = recording.module(programs / "cycles")
+    recording.call(UNKNOWN, at["main"], 1)
+    recording.call(at["main"], at["leaf"], 10_000)
+    recording.sample([at["main"], at["leaf"]], 2)
+    recording.save(work / "arcprof.data")
+    rows = gprof_text.flat(text(work))
+    assert (rows["leaf"].self_each, rows["main"].total_each) == pytest.approx((0.0002, 2))
+    assert "--inlines" not in text(work)
+
+
+def test_uncounted_recursion_in_a_busy_main(work, programs):
+    recording = Recording()
+    at = recording.module(programs / "cycles")
+    recording.sample([at["main"], at["pong"], at["pong"]], 1)
+    recording.sample([at["main"]], 3)
+    recording.save(work / "arcprof.data")
+    shown = text(work)
+    assert gprof_text.graph(shown)["pong"].parents["pong"] == Line(None, None, "0/0")
+    assert "75% lies in main itself. If its callees were inlined, --inlines" in shown

@@ -13,7 +13,10 @@ void explain_flat(const struct listing *listing)
           "   calls         How often it was called, direct recursion aside. Blank where\n"
           "                 nothing counted: code built without -pg has time but no count.\n"
           "   self/call     `self' divided by `calls'.\n"
-          "   total/call    The same, with the time of everything that it called.\n",
+          "   total/call    The same, with the time of everything that it called.\n"
+          "\n"
+          " Inlined code is part of the function that holds it, and -pg cannot count its\n"
+          " calls. In a program built with -g, --inlines gives it rows of its own.\n",
           listing->out);
     if (listing->options->lines)
         fputs("\n"

@@ -7,6 +7,8 @@
 #include "views/text/columns.h"
 #include "views/text/sections.h"
 
+enum { WIDEST_PER_CALL = 99999 }; /* with two decimals, in eight columns */
+
 struct flat_row {
     double key, self;
     uint64_t calls;
@@ -53,7 +55,20 @@ static flat_rows gather_rows(const struct listing *listing)
     return rows;
 }
 
-/* The prefix that puts the largest total for one call between 1 and 1000. */
+static double largest_per_call(const struct listing *listing, uint64_t fewest_calls)
+{
+    double largest = 0;
+    for (uint32_t i = 0; i < listing->profile.functions.count; i++) {
+        const struct function_total *total = &listing->summary.functions[i];
+        if (listing_calls(total) >= fewest_calls)
+            largest = fmax(largest, total->total / (double)listing_calls(total));
+    }
+    return largest;
+}
+
+/* The prefix that puts the largest total for one call between 1 and 1000, as in GNU gprof. But a
+ * recording counts main too, whose one call would turn most others into 0.00. So there the next
+ * finer prefix is taken, if repeated calls need it and the largest still fits its column. */
 static struct per_call_unit choose_per_call_unit(const struct listing *listing)
 {
     static const struct per_call_unit units[] = {
@@ -62,14 +77,13 @@ static struct per_call_unit choose_per_call_unit(const struct listing *listing)
     };
     if (listing->options->traditional && listing->profile.clock < FORMAT_CLOCK_PAGE_FAULTS)
         return (struct per_call_unit){'m', 1e3};
-    double largest = 0;
-    for (uint32_t i = 0; i < listing->profile.functions.count; i++) {
-        const struct function_total *total = &listing->summary.functions[i];
-        if (listing_calls(total) != 0)
-            largest = fmax(largest, total->total / (double)listing_calls(total));
-    }
+    const double largest = largest_per_call(listing, 1);
     size_t unit = 0;
     while (largest > 0 && unit + 1 < LENGTH_OF(units) && largest * units[unit].scale < 1 - 1e-12)
+        unit++;
+    const double repeated = largest_per_call(listing, 2) * units[unit].scale;
+    if (!listing->profile.estimated && repeated > 0 && repeated < 1 &&
+        unit + 1 < LENGTH_OF(units) && largest * units[unit + 1].scale < WIDEST_PER_CALL)
         unit++;
     return units[unit];
 }

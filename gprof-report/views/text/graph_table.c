@@ -97,7 +97,7 @@ static void write_relative(const struct printer *printer, const struct relative 
     put_spaces(printer->out, RELATIVE_INDENT);
     if (relative->kind != RELATIVE_OTHER) {
         put_spaces(printer->out, times_width(printer));
-        write_counts(printer->out, calls, ' ', 0);
+        write_counts(printer->out, calls, arc->counted ? ' ' : '/', 0);
     } else {
         if (callee->cycle != NONE)
             callee = &printer->graph->entries[callee->cycle];

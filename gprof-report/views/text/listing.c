@@ -213,8 +213,9 @@ void listing_write_granularity(const struct listing *listing, double amount)
     fprintf(listing->out, "\ngranularity: each sample hit covers %" PRIu32 " byte(s) ",
             profile->bin_size != 0 ? profile->bin_size : 1);
     if (amount > 0)
-        fprintf(listing->out, "for %.2f%% of %.2f %s\n\n", listing_percent(profile->period, amount),
-                amount * listing->scale, listing->unit);
+        fprintf(listing->out, "for %.2f%% of %.2f %s\n\n",
+                listing_percent(fmin(profile->period, amount), amount), amount * listing->scale,
+                listing->unit);
     else
         fputs("no time propagated\n\n", listing->out);
 }
