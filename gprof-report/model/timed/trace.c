@@ -45,7 +45,7 @@ static void end_open_calls(struct pairing *pairing, uint64_t end_ns)
 {
     for (struct traced_call *call; (call = innermost(pairing)); pairing->open.count--) {
         call->flags |= TRACED_STILL_OPEN;
-        call->end_ns = end_ns + 1; /* so that a call entered last has a width, and viewers nest it */
+        call->end_ns = end_ns + 1; /* viewers do not nest a last call that has no width */
     }
     VECTOR_FREE(pairing->open);
 }
