@@ -191,13 +191,13 @@ uninstall-local:
 	rm -f '$(DESTDIR)$(libdir)/libarcprof.so' '$(DESTDIR)$(libdir)'/libarcprof.so.1*
 
 check_scripts += tests/unit/imports
-check_PROGRAMS += tests/unit/test_table tests/unit/test_text
+check_PROGRAMS += tests/unit/test_table tests/unit/test_runtime_text
 tests_unit_test_table_SOURCES = tests/unit/test_table.c runtime/base/table.c
 tests_unit_test_table_CPPFLAGS = $(runtime_cppflags)
 tests_unit_test_table_LDADD = -lcmocka
-tests_unit_test_text_SOURCES = tests/unit/test_text.c runtime/base/system.c runtime/base/text.c
-tests_unit_test_text_CPPFLAGS = $(runtime_cppflags)
-tests_unit_test_text_LDADD = -lcmocka
+tests_unit_test_runtime_text_SOURCES = tests/unit/test_runtime_text.c runtime/base/system.c runtime/base/text.c
+tests_unit_test_runtime_text_CPPFLAGS = $(runtime_cppflags)
+tests_unit_test_runtime_text_LDADD = -lcmocka
 
 if ARCH_X86_64
 check_PROGRAMS += tests/unit/test_prologue

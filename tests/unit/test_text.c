@@ -1,97 +1,80 @@
-/* SPDX-License-Identifier: MIT */
-/* The runtime's strings, against libc's. */
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The text view's own number formatting, and the estimate on a very deep call graph. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 
+#include "model/estimate.h"
+#include "support/memory.h"
+#include "views/text/columns.h"
+
+/* Last, as its macro fail() would break the declaration of ours. */
 #include <cmocka.h>
 
-#include <limits.h>
-#include <stdio.h>
+static void assert_as_printf(int decimals, double value)
+{
+    char expected[400];
+    char found[400] = "";
+    snprintf(expected, sizeof expected, "%7.*f", decimals, value);
+    FILE *out = fmemopen(found, sizeof found, "w");
+    put_fixed(out, 7, decimals, value);
+    fclose(out);
+    assert_string_equal(found, expected);
+}
 
-#include "base/text.h"
-
-static void formats_as_snprintf_at_every_capacity(void **state)
+static void numbers_read_as_printf_writes_them(void **state)
 {
     (void)state;
-#define EXAMPLE                                                                                    \
-    "%s|%d %d %d|%lu %lx %lx%s.", "a%sé", INT_MIN, 0, INT_MAX, ULONG_MAX, 0xabcUL, 0UL, ""
-    for (size_t capacity = 1; capacity < 80; capacity++) {
-        char ours[80] = "", theirs[80] = "";
-        ours[capacity] = theirs[capacity] = '#';
-        const int length = snprintf(theirs, capacity, EXAMPLE);
-        assert_int_equal(text_format(ours, capacity, EXAMPLE), (size_t)length < capacity);
-        assert_memory_equal(ours, theirs, sizeof ours);
+    static const double large[] = {99999.995, 9999999.994, 1e7, 123456789012.345, 1e300};
+    for (int decimals = 1; decimals <= 2; decimals++) {
+        for (int thousandths = 0; thousandths < 20000; thousandths++)
+            assert_as_printf(decimals, thousandths / 1000.0);
+        for (size_t i = 0; i < LENGTH_OF(large); i++)
+            assert_as_printf(decimals, large[i]);
     }
 }
 
-static void assert_number(const char *text, unsigned base, uint64_t expected, const char *rest)
-{
-    uint64_t number = 1;
-    assert_true(text_read_number(&text, base, &number));
-    assert_int_equal(number, expected);
-    assert_string_equal(text, rest);
-}
-
-static void assert_no_number(const char *text, unsigned base)
-{
-    assert_false(text_read_number(&text, base, &(uint64_t){0}));
-}
-
-static void reads_numbers_that_fit(void **state)
+static void counts_align_either_way(void **state)
 {
     (void)state;
-    assert_number("0", 10, 0, "");
-    assert_number("12ab", 10, 12, "ab");
-    assert_number("12afg", 16, 0x12af, "g");
-    assert_number("18446744073709551615:", 10, UINT64_MAX, ":");
-    assert_no_number("18446744073709551616", 10);
-    assert_no_number("10000000000000000", 16);
-    assert_no_number("", 10);
-    assert_no_number("-1", 10);
+    char found[64] = "";
+    FILE *out = fmemopen(found, sizeof found, "w");
+    put_count(out, 4, 0);
+    put_count(out, -4, 12);
+    put_count(out, 4, UINT64_MAX);
+    fclose(out);
+    assert_string_equal(found, "   012  18446744073709551615");
 }
 
-static void finds_parts(void **state)
+/* A chain whose second half is one cycle. */
+static void time_climbs_a_chain_deeper_than_any_stack(void **state)
 {
     (void)state;
-    assert_string_equal(text_after("NAME=1", "NAME"), "=1");
-    assert_null(text_after("NAM", "NAME"));
-    assert_string_equal(text_find("a/b/c", '/'), "/b/c");
-    assert_string_equal(text_find("abc", '/'), "");
-    assert_string_equal(text_base_name("/a/b.so"), "b.so");
-    assert_string_equal(text_base_name("plain"), "plain");
-    assert_string_equal(text_base_name("a/"), "");
-}
-
-static void keeps_copies_beyond_its_first_store(void **state)
-{
-    (void)state;
-    char text[32];
-    const char *const first = text_keep("first");
-    for (int i = 0; i < 9000; i++) {
-        snprintf(text, sizeof text, "%030d", i);
-        assert_string_equal(text_keep(text), text);
+    enum { LENGTH = 400000 };
+    struct profile profile = {0};
+    struct summary summary = {.functions = NEW_ARRAY(struct function_total, LENGTH)};
+    for (uint32_t i = 0; i < LENGTH; i++) {
+        VECTOR_PUSH(profile.functions, {.address = i});
+        VECTOR_PUSH(summary.arcs,
+                    {.caller = i, .callee = i + 1 < LENGTH ? i + 1 : LENGTH / 2, .calls = 1});
+        summary.functions[i].self = 1;
     }
-    assert_string_equal(first, "first");
-}
-
-/* The value is one of FNV's published test vectors. */
-static void hashes_in_pieces(void **state)
-{
-    (void)state;
-    assert_int_equal(text_hash(text_hash(TEXT_HASH_START, "foo", 3), "bar", 3),
-                     UINT64_C(0x85944171f73967e8));
+    estimate_callers(&summary, &profile);
+    assert_true(summary.functions[0].total == LENGTH);
+    assert_int_equal(summary.functions[LENGTH / 2 - 1].cycle, 0);
+    assert_int_equal(summary.functions[LENGTH / 2].cycle, 1);
+    assert_true(summary.functions[LENGTH - 1].total == 1);
+    summary_free(&summary);
+    VECTOR_FREE(profile.functions);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(formats_as_snprintf_at_every_capacity),
-        cmocka_unit_test(reads_numbers_that_fit),
-        cmocka_unit_test(finds_parts),
-        cmocka_unit_test(keeps_copies_beyond_its_first_store),
-        cmocka_unit_test(hashes_in_pieces),
+        cmocka_unit_test(numbers_read_as_printf_writes_them),
+        cmocka_unit_test(counts_align_either_way),
+        cmocka_unit_test(time_climbs_a_chain_deeper_than_any_stack),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
