@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 
-__asm__(".hidden memcpy, memset, memcmp, strlen, strcmp");
+__asm__(".hidden memcpy, memset, memcmp, bcmp, strlen, strcmp");
 
 typedef uint64_t __attribute__((may_alias, aligned(1))) any_word;
 
@@ -43,6 +43,9 @@ int memcmp(const void *left, const void *right, size_t size)
             return a[i] - b[i];
     return 0;
 }
+
+/* What clang makes of a memcmp whose sign is not used. */
+int bcmp(const void *left, const void *right, size_t size) __attribute__((alias("memcmp")));
 
 size_t strlen(const char *text)
 {

@@ -11,6 +11,13 @@
 #include "process.h"
 #include "start.h"
 
+/* gcc needs no telling. */
+#if __has_attribute(musttail)
+#define ALWAYS_JUMP __attribute__((musttail))
+#else
+#define ALWAYS_JUMP
+#endif
+
 struct kernel_action {
     sighandler_t handler;
     unsigned long flags;
@@ -60,5 +67,6 @@ EXPORT long wrap_syscall(long number, long a, long b, long c, long d, long e, lo
         return change_mask((int)a, (const void *)b, (void *)c);
     if (number == SYS_exit_group)
         finish_mark(FORMAT_STATE_EXIT, (int)a);
-    return NEXT(syscall)(number, a, b, c, d, e, f);
+    __typeof__(wrap_syscall) *const real = (void *)NEXT(syscall);
+    ALWAYS_JUMP return real(number, a, b, c, d, e, f);
 }
