@@ -22,11 +22,6 @@ EXPORT int sigsetmask(int signals)
     return change_first_signals(SIG_SETMASK, signals);
 }
 
-EXPORT int siggetmask(void)
-{
-    return change_first_signals(SIG_BLOCK, 0);
-}
-
 static int change_one_signal(int how, int number)
 {
     sigset_t set = {0};
