@@ -69,6 +69,8 @@ static void test_shortened_names_stay_distinct(void **state)
         {"/p", "overloaded(a_type_with_a_very_long_name)", NULL, NULL, "overloaded(...)"},
         {"/p", "overloaded(another_type_with_a_long_name)", NULL, NULL, "overloaded(...) #2"},
         {"/p", "an_outer_namespace::an_inner_one::Class::f(int)", NULL, NULL, "...::Class::f"},
+        {"/p", "non-virtual thunk to a_namespace::Class::g(int)", NULL, NULL,
+         "thunk to ...::Class::g"},
         {"/p", "a_plain_c_name_that_is_far_too_long_to_fit", NULL, NULL,
          "a_plain_c_name_that_is_far_too_long_to_fit"},
     };

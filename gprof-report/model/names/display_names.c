@@ -144,11 +144,13 @@ static void assign_last_resort(struct naming *naming, uint32_t function, size_t 
         free(name);
         name = short_name(naming->profile->functions.items[function].name, forms[i]);
     }
+    /* Without its first words, a thunk would pass for the function that it leads to. */
+    const char *omitted = strstr(name, " thunk to ") != NULL ? "thunk to ..." : "...";
     const char *rest = name;
-    while (text_terminal_width(rest) + (rest > name ? strlen("...") : 0) > room &&
+    while (text_terminal_width(rest) + (rest > name ? strlen(omitted) : 0) > room &&
            rest[0] != '\0' && strstr(rest + 1, "::") != NULL)
         rest = strstr(rest + 1, "::");
-    char *text = string_format("%s%s", rest > name ? "..." : "", rest);
+    char *text = string_format("%s%s", rest > name ? omitted : "", rest);
     assign(naming, function, text);
     free(text);
     free(name);
