@@ -222,6 +222,11 @@ static bool consider_gmon(struct inputs *inputs, const struct run *run, bool *ta
     const struct catalog_entry *named = named_recording(&gmon, &inputs->catalog);
     if (named != NULL && (run != NULL || !is_image_of(named, inputs->executable)))
         return true;
+    if (run != NULL && gmon.link != LINK_NONE) {
+        warning(DEFAULT_GMON " is from a later run that is not in %s; name it to read it",
+                inputs->where);
+        return true;
+    }
     VECTOR_EACH (entry, inputs->catalog.entries)
         entry->role = ROLE_NEIGHBOUR;
     VECTOR_PUSH(inputs->files, gmon);

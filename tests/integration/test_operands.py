@@ -142,6 +142,12 @@ def test_a_newer_plain_gmon_out_wins(work, runs, program):
     assert calls(work) == 1000
 
 
+def test_a_newer_gmon_out_of_a_run_recorded_elsewhere_does_not_win(work, runs, program):
+    work.write("gmon.out", gmon(program, b"arcF", 12345))
+    assert calls(work) == 1000
+    assert "gmon.out is from a later run" in work.gprof_report().stderr
+
+
 def test_mixed_clocks_are_refused(work, data, program):
     paths = [simple(program, clock=clock).save(data) for clock in ("cpu", "wall")]
     complaint = work.gprof_report("--all", "--skip-bad", status=1).stderr
