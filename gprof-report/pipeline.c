@@ -11,6 +11,7 @@
 #include "filter/selection.h"
 #include "model/summary.h"
 #include "read/load.h"
+#include "read/operand.h"
 #include "read/sources.h"
 #include "read/window.h"
 #include "support/output.h"
@@ -112,8 +113,21 @@ static bool run_windows(const struct settings *settings, struct error *error)
     return done;
 }
 
+/* In `--save prog` or `-o prog`, an operand has been taken for the option's value. */
+static bool check_replaceable(const char *path, struct error *error)
+{
+    enum operand_kind kind;
+    if (path == NULL || !operand_peek(path, &kind) ||
+        (kind != OPERAND_EXECUTABLE && kind != OPERAND_RECORDING))
+        return true;
+    return fail_usage(error, "%s: is a %s, which the output would replace; give that another name",
+                      path, kind == OPERAND_EXECUTABLE ? "program" : "recording");
+}
+
 bool pipeline_run(const struct settings *settings, struct error *error)
 {
+    if (!check_replaceable(settings->output, error))
+        return false;
     if (settings->live.seconds > 0)
         return run_windows(settings, error);
     struct profile profile;

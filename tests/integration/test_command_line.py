@@ -141,3 +141,19 @@ def test_a_value_that_is_not_attached_gets_a_hint(work, words, joined):
     hint = f"; if it is the value of an option, write {joined}" if joined else ""
     complaint = work.gprof_report(*words.split(), status=1).stderr
     assert complaint.endswith(f": No such file or directory{hint}\n")
+
+
+@pytest.mark.parametrize("option", ["-o", "--save"])
+def test_output_never_replaces_a_program_or_a_recording(work, program, recording, option):
+    for path in work.write("copy", program.read_bytes()), recording:
+        before = path.read_bytes()
+        assert "would replace" in work.gprof_report(option, path, recording, status=2).stderr
+        assert path.read_bytes() == before
+
+
+def test_a_library_as_the_operand_is_pointed_to_module(work):
+    source = work.write("one.c", "int one(void) { return 1; }")
+    library = work.compile(source, flags="-shared -fPIC -pg", output="libone.so.1")
+    assert "--module=" in work.gprof_report(library, status=1).stderr
+    host = work.write("host.c", "int one(void); int main(void) { return one(); }")
+    assert work.run("gcc", host, library).stderr == ""  # the runtime draws no linker warning
