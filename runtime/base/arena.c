@@ -3,9 +3,8 @@
 #include "base/arena.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
-enum { ALIGNMENT = 64, FIRST_TABLE_CAPACITY = 64 };
+enum { ALIGNMENT = 64, FIRST_SIZE = 64 * KB, FIRST_TABLE_CAPACITY = 64 };
 
 struct arena_block {
     struct arena_block *next;
@@ -15,15 +14,15 @@ struct arena_block {
 void *arena_allocate(struct arena *arena, size_t size)
 {
     size = round_up(size, ALIGNMENT);
-    if (size <= sizeof arena->first - arena->used) {
+    if (arena->first == NULL && (arena->first = system_map(FIRST_SIZE)) == NULL)
+        return NULL;
+    if (size <= FIRST_SIZE - arena->used) {
         arena->used += size;
         return arena->first + arena->used - size;
     }
     struct arena_block *const block = system_map(ALIGNMENT + size);
     if (block == NULL)
         return NULL;
-    /* A forked child has no use for it, and fork need not copy its page tables. */
-    SYSTEM(madvise, block, ALIGNMENT + size, MADV_WIPEONFORK);
     *block = (struct arena_block){.next = arena->blocks, .size = ALIGNMENT + size};
     arena->blocks = block;
     return (char *)block + ALIGNMENT;
@@ -53,6 +52,7 @@ void arena_empty(struct arena *arena)
         arena->blocks = block->next;
         system_unmap(block, block->size);
     }
-    memset(arena->first, 0, arena->used);
+    if (arena->first != NULL)
+        memset(arena->first, 0, arena->used);
     arena->used = 0;
 }

@@ -5,11 +5,12 @@
 
 #include "base/table.h"
 
-/* All zeros is an empty arena. */
+/* All zeros is an empty arena. Its memory is not wiped in a forked child, only forgotten: a signal
+ * handler that forked may return into a hook that is halfway through one of its tables. */
 struct arena {
     size_t used;
     struct arena_block *blocks;
-    _Alignas(64) char first[64 * KB]; /* enough for most threads, which then need no mmap */
+    char *first; /* enough for most threads, and kept when it is emptied */
 };
 
 /* Zeroed memory, or NULL. Context: signal. */
