@@ -47,17 +47,19 @@ static void publish(struct format_event *slot, const struct format_event *event)
 /* Context: hook. */
 static void trace(const struct shadow_frame *frame, uint64_t now, uint32_t entry)
 {
-    struct format_trace *const ring = thread_current->timed.ring;
-    if (ring == NULL)
+    /* Each is read once: a handler that forks clears them in its child. */
+    struct format_trace *const ring = LOAD(thread_current->timed.ring);
+    const struct format_arc *const arc = LOAD(frame->arc);
+    if (ring == NULL || arc == NULL)
         return;
     const uint64_t number = arch_take_next(&ring->written);
     const uint64_t lap = number >> __builtin_ctzll(settings.trace_events);
     const uint32_t depth = (uint32_t)(frame - shadow_state.shadow->frames - 1);
     const struct format_event event = {
         .time_ns = ticks.start_realtime_ns + ticks_to_ns(now > ticks.start ? now - ticks.start : 0),
-        .place = frame->arc->callee,
+        .place = arc->callee,
         .tag = FORMAT_EVENT_TAG(lap, depth, entry),
-        .ledger = frame->arc->ledger};
+        .ledger = arc->ledger};
     publish(&ring->events[number & (settings.trace_events - 1)], &event);
     if (depth < FORMAT_OPEN_CALLS && entry)
         publish(&ring->open[depth], &event);
@@ -99,8 +101,9 @@ bool timed_enter(struct shadow_frame *frame, uint64_t *counter)
         return true;
     }
     const struct table_key key = timing_key(counter);
+    const struct table *const timings = LOAD(timed->timings);
     struct timing *const timing =
-        timed->timings != NULL ? (struct timing *)table_find(timed->timings, &key) : NULL;
+        timings != NULL ? (struct timing *)table_find(timings, &key) : NULL;
     if (timing == NULL)
         return false;
     timing->running++;
@@ -141,11 +144,12 @@ void timed_exit(struct shadow_frame *frame, uint64_t now)
         return;
     if (frame->arc != NULL)
         trace(frame, now, 0);
-    if (frame->timing != NULL) {
+    struct timing *const timing = LOAD(frame->timing);
+    if (timing != NULL) {
         const uint64_t elapsed =
             at_least_zero(program_ticks(now, inner_ticks) - frame->start_ticks);
         frame[-1].callee_ticks += elapsed;
-        timing_record(frame->timing, ticks_to_ns(elapsed),
+        timing_record(timing, ticks_to_ns(elapsed),
                       ticks_to_ns(at_least_zero(elapsed - frame->callee_ticks)));
     }
     timed_ignore(frame);
