@@ -245,9 +245,7 @@ static int compare_changes(const void *left, const void *right, void *by_calls)
 
 static uint32_t *index_changes(const struct comparison *comparison, uint32_t functions, bool base)
 {
-    uint32_t *change_of = NEW_ARRAY(uint32_t, functions);
-    for (uint32_t i = 0; i < functions; i++)
-        change_of[i] = NONE;
+    uint32_t *change_of = new_indexes(functions);
     for (uint32_t i = 0; i < comparison->changes.count; i++) {
         const struct change *change = &comparison->changes.items[i];
         const uint32_t function = base ? change->base_function : change->function;

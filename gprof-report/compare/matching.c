@@ -103,17 +103,10 @@ static void match_once(struct matcher *matcher, struct party *before, struct par
     map_free(&after->by_key);
 }
 
-static struct party party_create(struct comparison_side side)
-{
-    const struct party party = {side, NEW_ARRAY(uint32_t, side.profile->functions.count), {0}};
-    for (uint32_t i = 0; i < side.profile->functions.count; i++)
-        party.partner[i] = NONE;
-    return party;
-}
-
 uint32_t *match_functions(struct comparison_side before, struct comparison_side after)
 {
-    struct party old = party_create(before), new = party_create(after);
+    struct party old = {before, new_indexes(before.profile->functions.count), {0}};
+    struct party new = {after, new_indexes(after.profile->functions.count), {0}};
     struct matcher matcher = {0};
     for (; matcher.strictness < STRICTNESS_COUNT; matcher.strictness++)
         match_once(&matcher, &old, &new);

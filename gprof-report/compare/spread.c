@@ -3,6 +3,7 @@
 #include "compare/spread.h"
 
 #include "model/amount.h"
+#include "support/groups.h"
 #include "support/memory.h"
 
 /* One function within the current group. */
@@ -12,11 +13,6 @@ struct tally {
     uint32_t last_sample; /* plus one: a recursive function counts once in a sample */
     uint32_t groups_seen;
     bool touched;
-};
-
-/* For each group, a linked list of the indexes of its samples or calls. */
-struct chains {
-    uint32_t *first, *next;
 };
 
 struct pass {
@@ -31,28 +27,6 @@ uint32_t grouping_of_owner(const struct grouping *grouping, const struct profile
 {
     const uint32_t process = profile->owners.items[owner].process;
     return process == NONE ? NONE : grouping->of_process[process];
-}
-
-static struct chains chains_create(uint32_t groups, uint32_t items)
-{
-    const struct chains chains = {NEW_ARRAY(uint32_t, groups), NEW_ARRAY(uint32_t, items)};
-    for (uint32_t group = 0; group < groups; group++)
-        chains.first[group] = NONE;
-    return chains;
-}
-
-static void chains_prepend(const struct chains *chains, uint32_t group, uint32_t item)
-{
-    if (group == NONE)
-        return;
-    chains->next[item] = chains->first[group];
-    chains->first[group] = item;
-}
-
-static void chains_free(const struct chains *chains)
-{
-    free(chains->first);
-    free(chains->next);
 }
 
 static struct tally *touch(struct pass *pass, uint32_t function)
@@ -111,26 +85,22 @@ static void finish_group(struct pass *pass, uint32_t group)
 static void tally_groups(struct pass *pass, const struct grouping *grouping)
 {
     const struct profile *profile = pass->profile;
-    const struct chains samples = chains_create(grouping->count, profile->samples.count);
-    const struct chains calls = chains_create(grouping->count, profile->calls.count);
-    for (uint32_t i = profile->samples.count; i-- > 0;)
-        chains_prepend(&samples,
-                       grouping_of_owner(grouping, profile, profile->samples.items[i].owner), i);
-    for (uint32_t i = profile->calls.count; i-- > 0;)
-        chains_prepend(&calls, grouping_of_owner(grouping, profile, profile->calls.items[i].owner),
-                       i);
-
+    struct groups samples, calls;
+    GROUPS_BUILD_BY(&samples, grouping->count, sample, profile->samples,
+                    grouping_of_owner(grouping, profile, sample->owner));
+    GROUPS_BUILD_BY(&calls, grouping->count, call, profile->calls,
+                    grouping_of_owner(grouping, profile, call->owner));
     for (uint32_t group = 0; group < grouping->count; group++) {
-        for (uint32_t i = samples.first[group]; i != NONE; i = samples.next[i])
-            tally_sample(pass, i);
-        for (uint32_t i = calls.first[group]; i != NONE; i = calls.next[i]) {
-            struct tally *callee = touch(pass, profile->calls.items[i].callee);
-            callee->calls = count_sum(callee->calls, profile->calls.items[i].count);
+        GROUP_EACH (index, samples, group)
+            tally_sample(pass, *index);
+        GROUP_EACH (index, calls, group) {
+            struct tally *callee = touch(pass, profile->calls.items[*index].callee);
+            callee->calls = count_sum(callee->calls, profile->calls.items[*index].count);
         }
         finish_group(pass, group);
     }
-    chains_free(&samples);
-    chains_free(&calls);
+    groups_free(&samples);
+    groups_free(&calls);
 }
 
 struct function_spread *spread_compute(const struct profile *profile,

@@ -21,11 +21,6 @@ static struct thread_state *state_of(const struct walk *walk, const struct event
     return &walk->threads[thread != NONE ? thread : walk->profile->threads.count];
 }
 
-static int compare_depths(const void *left, const void *right)
-{
-    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
-}
-
 /* Opens the marked calls that were running when the trace began: only their exits show them. */
 static struct walk walk_begin(struct profile *profile, const bool *marked)
 {
@@ -42,7 +37,7 @@ static struct walk walk_begin(struct profile *profile, const bool *marked)
             VECTOR_PUSH(state->open, event->depth);
     }
     for (uint32_t i = 0; i < count; i++)
-        VECTOR_SORT(walk.threads[i].open, compare_depths);
+        VECTOR_SORT(walk.threads[i].open, compare_u32);
     return walk;
 }
 

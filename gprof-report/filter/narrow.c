@@ -52,12 +52,8 @@ static bool keeps_arc(const struct arc_rules *rules, uint32_t caller, uint32_t c
 
 static void apply_rules(struct profile *profile, const struct arc_rules *rules)
 {
-    uint32_t kept = 0;
-    VECTOR_EACH (call, profile->calls) {
-        if (keeps_arc(rules, profile_location_function(profile, call->site), call->callee))
-            profile->calls.items[kept++] = *call;
-    }
-    profile->calls.count = kept;
+    VECTOR_KEEP(call, profile->calls,
+                keeps_arc(rules, profile_location_function(profile, call->site), call->callee));
     VECTOR_EACH (node, profile->nodes) {
         if (node->parent != NONE && !keeps_arc(rules, profile_node_function(profile, node->parent),
                                                profile_location_function(profile, node->location)))
@@ -141,16 +137,6 @@ static void keep_module_calls(struct profile *profile, const bool *modules)
     free(lost_calls);
 }
 
-static void keep_module_timings(struct profile *profile, const bool *modules)
-{
-    uint32_t kept = 0;
-    VECTOR_EACH (timing, profile->timings) {
-        if (is_inside(profile, modules, timing->callee))
-            profile->timings.items[kept++] = *timing;
-    }
-    profile->timings.count = kept;
-}
-
 static bool fail_unknown_module(const struct profile *profile, const char *name,
                                 struct error *error)
 {
@@ -172,7 +158,7 @@ bool narrow_profile(struct profile *profile, const struct gprof_options *options
     if (found) {
         const double share = keep_module_stacks(profile, modules);
         keep_module_calls(profile, modules);
-        keep_module_timings(profile, modules);
+        VECTOR_KEEP(timing, profile->timings, is_inside(profile, modules, timing->callee));
         profile_restack(profile, NULL);
         profile_add_note(profile,
                          "Only %s is shown, with its callers and what it calls: %.1f%% of "

@@ -7,16 +7,6 @@
 
 enum side { KEEP_UNDER, KEEP_OUTSIDE };
 
-/* Keeps the items of a vector for which the condition on `item` holds. */
-#define VECTOR_KEEP(item, vector, ...)                                                             \
-    do {                                                                                           \
-        uint32_t kept_ = 0;                                                                        \
-        VECTOR_EACH (item, vector)                                                                 \
-            if (__VA_ARGS__)                                                                       \
-                (vector).items[kept_++] = *(item);                                                 \
-        (vector).count = kept_;                                                                    \
-    } while (0)
-
 bool filter_tasks(struct profile *profile, const struct filter_options *options,
                   struct error *error);
 void filter_owners(struct profile *profile, const bool *kept);

@@ -105,14 +105,8 @@ static int compare_owners(const void *left, const void *right)
 }
 
 #define GROUP_BY_PART(parts, profile, field)                                                       \
-    do {                                                                                           \
-        uint32_t *keys = NEW_ARRAY(uint32_t, (profile)->field.count);                              \
-        for (uint32_t i = 0; i < (profile)->field.count; i++)                                      \
-            keys[i] = (parts)->of_owner[(profile)->field.items[i].owner];                          \
-        groups_build(&(parts)->field, (parts)->list.count, keys, (profile)->field.count,           \
-                     sizeof *keys, 0);                                                             \
-        free(keys);                                                                                \
-    } while (0)
+    GROUPS_BUILD_BY(&(parts)->field, (parts)->list.count, item, (profile)->field,                  \
+                    (parts)->of_owner[item->owner])
 
 void parts_find(struct parts *parts, const struct profile *profile, uint32_t split)
 {

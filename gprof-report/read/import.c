@@ -9,14 +9,6 @@
 #include "read/import_state.h"
 #include "support/memory.h"
 
-static uint32_t *new_indexes(uint32_t count)
-{
-    uint32_t *indexes = NEW_ARRAY(uint32_t, count);
-    for (uint32_t i = 0; i < count; i++)
-        indexes[i] = NONE;
-    return indexes;
-}
-
 char *import_command(const struct recorded_process *process)
 {
     if (process->argument_count == 0)

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "read/recording_parser.h"
+#include "support/memory.h"
 
 bool parser_read_timing(struct parser *parser, enum pass pass, uint64_t id)
 {
@@ -13,7 +14,7 @@ bool parser_read_timing(struct parser *parser, enum pass pass, uint64_t id)
     uint64_t *const numbers[] = {&timing.caller,   &timing.callee,       &timing.calls,
                                  &timing.total_ns, &timing.outermost_ns, &timing.self_ns,
                                  &timing.min_ns,   &timing.max_ns};
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+    for (size_t i = 0; i < LENGTH_OF(numbers); i++)
         *numbers[i] = cursor_u64(&parser->at);
     timing.kind = cursor_u32(&parser->at);
     timing.ledger = parser_read_ledger_id(parser);

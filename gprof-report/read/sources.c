@@ -131,8 +131,7 @@ void sources_load(struct profile *profile, const struct settings *settings)
 {
     if (!(profile->detail & DETAIL_SOURCE_TEXT))
         return;
-    uint32_t *module_of = NEW_ARRAY(uint32_t, profile->sources.count); /* NONE: not wanted */
-    memset(module_of, 0xff, profile->sources.count * sizeof *module_of);
+    uint32_t *module_of = new_indexes(profile->sources.count); /* NONE: not wanted */
     VECTOR_EACH (node, profile->nodes)
         want_location(module_of, profile, node->location);
     VECTOR_EACH (block, profile->blocks)

@@ -16,6 +16,14 @@ struct map_slot {
     bool used;
 };
 
+uint32_t *new_indexes(uint32_t count)
+{
+    uint32_t *indexes = NEW_ARRAY(uint32_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        indexes[i] = NONE;
+    return indexes;
+}
+
 static uint64_t mix(uint64_t word)
 {
     word = (word ^ word >> 32) * UINT64_C(0x9e3779b97f4a7c15);

@@ -9,6 +9,8 @@
 #define NONE UINT32_MAX /* the index of nothing */
 #define PAIR(high, low) ((uint64_t)(high) << 32 | (uint32_t)(low))
 
+uint32_t *new_indexes(uint32_t count); /* each NONE; the caller frees them */
+
 struct map {
     struct map_slot *slots;
     size_t count, capacity;

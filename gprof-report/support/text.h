@@ -18,7 +18,7 @@ size_t text_mark_length(const char *text);
 /* Whether a terminal would act on the character, or reorder the line, rather than show it. */
 bool text_is_control(uint32_t code);
 
-/* Control characters and invalid bytes become \xNN. Both return the number of columns. */
+/* Control characters and invalid bytes become \xNN. The first two return the number of columns. */
 size_t text_write_terminal(FILE *out, const char *text);
 size_t text_terminal_width(const char *text);
 char *text_for_terminal(const char *text); /* the caller frees it */

@@ -30,6 +30,16 @@ void *vector_make_room(void *items, uint32_t count, uint32_t *capacity, size_t i
     for (__typeof__((vector).items[0]) *(item) = (vector).items;                                   \
          (item) != NULL && (item) < (vector).items + (vector).count; (item)++)
 
+/* Keeps the items of a vector for which the condition on `item` holds. */
+#define VECTOR_KEEP(item, vector, ...)                                                             \
+    do {                                                                                           \
+        uint32_t kept_ = 0;                                                                        \
+        VECTOR_EACH (item, vector)                                                                 \
+            if (__VA_ARGS__)                                                                       \
+                (vector).items[kept_++] = *(item);                                                 \
+        (vector).count = kept_;                                                                    \
+    } while (0)
+
 #define VECTOR_SORT(vector, compare)                                                               \
     ((vector).count > 1                                                                            \
          ? qsort((vector).items, (vector).count, sizeof(__typeof__(*(vector).items)), compare)     \
@@ -37,6 +47,11 @@ void *vector_make_room(void *items, uint32_t count, uint32_t *capacity, size_t i
 
 /* -1, 0 or 1, for comparison functions. */
 #define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
+
+static inline int compare_u32(const void *left, const void *right)
+{
+    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+}
 
 #define VECTOR_FREE(vector)                                                                        \
     (free((vector).items), (vector).items = NULL, (vector).count = (vector).capacity = 0)

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "support/memory.h"
 #include "symbols/sorted.h"
 
 /* Deeper nesting than this is not in real code, and would make every look-up slow. */
@@ -24,7 +25,7 @@ static uint64_t alias_penalty(const struct symbol *symbol)
         strlen(symbol->name),
     };
     uint64_t penalty = 0;
-    for (size_t i = 0; i < sizeof criteria / sizeof criteria[0]; i++)
+    for (size_t i = 0; i < LENGTH_OF(criteria); i++)
         penalty = penalty << 8 | (criteria[i] < UINT8_MAX ? criteria[i] : UINT8_MAX);
     return penalty;
 }
@@ -157,11 +158,7 @@ const struct export *symbol_table_exports(struct symbol_table *table, const char
 void symbol_table_drop_labels(struct symbol_table *table)
 {
     const uint32_t label = SYMBOL_LOCAL | SYMBOL_UNTYPED;
-    uint32_t kept = 0;
-    VECTOR_EACH (symbol, table->symbols)
-        if ((symbol->flags & label) != label)
-            table->symbols.items[kept++] = *symbol;
-    table->symbols.count = kept;
+    VECTOR_KEEP(symbol, table->symbols, (symbol->flags & label) != label);
     symbol_table_order(table);
 }
 

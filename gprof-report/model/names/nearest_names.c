@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "model/names/short_name.h"
 #include "support/file.h"
@@ -19,11 +20,6 @@ struct ranking {
     } best[SUGGESTIONS];
 };
 
-static uint32_t least(uint32_t a, uint32_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Levenshtein's table, where the match may start and end anywhere in `name`. */
 static uint32_t edits_to_part(const char *wanted, const char *name)
 {
@@ -37,11 +33,11 @@ static uint32_t edits_to_part(const char *wanted, const char *name)
         for (uint32_t i = 1; i <= length; i++) {
             const bool differ =
                 tolower((unsigned char)wanted[i - 1]) != tolower((unsigned char)*name);
-            const uint32_t edits = least(diagonal + differ, least(column[i], column[i - 1]) + 1);
+            const uint32_t edits = MIN(diagonal + differ, MIN(column[i], column[i - 1]) + 1);
             diagonal = column[i];
             column[i] = edits;
         }
-        fewest = least(fewest, column[length]);
+        fewest = MIN(fewest, column[length]);
     }
     return fewest;
 }
@@ -72,10 +68,8 @@ static char *join(struct ranking *ranking)
 {
     char *joined = ranking->best[0].name;
     for (size_t i = 1; i < SUGGESTIONS && ranking->best[i].name != NULL; i++) {
-        char *longer = string_format("%s, %s", joined, ranking->best[i].name);
-        free(joined);
+        string_append(&joined, ", %s", ranking->best[i].name);
         free(ranking->best[i].name);
-        joined = longer;
     }
     return joined;
 }

@@ -134,9 +134,8 @@ void tree_draft_inverted(struct call_tree *draft, const struct profile *profile,
         .top_down = top_down.nodes.items,
         .cursors = NEW_ARRAY(struct cursor, top_down.nodes.count),
         .spare = NEW_ARRAY(struct cursor, top_down.nodes.count),
-        .group_of = NEW_ARRAY(uint32_t, profile->functions.count),
+        .group_of = new_indexes(profile->functions.count),
     };
-    memset(inversion.group_of, 0xff, profile->functions.count * sizeof(uint32_t));
 
     struct group all = {0};
     for (uint32_t i = 1; i < top_down.nodes.count; i++)

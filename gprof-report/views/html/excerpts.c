@@ -12,11 +12,6 @@ enum { KEPT_AROUND_LINE = 16 };
 
 typedef VECTOR(uint32_t) line_list;
 
-static int compare_lines(const void *left, const void *right)
-{
-    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
-}
-
 /* For each source, the lines that the page can annotate. */
 static line_list *find_used_lines(const struct report *report)
 {
@@ -45,7 +40,7 @@ static void write_line(struct json *json, uint64_t number, const char *start, co
 
 static void write_lines(struct json *json, const struct source *source, line_list *used)
 {
-    VECTOR_SORT(*used, compare_lines);
+    VECTOR_SORT(*used, compare_u32);
     const char *start = source->text;
     const char *const text_end = start + source->text_size;
     uint32_t nearest = 0;

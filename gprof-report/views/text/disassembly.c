@@ -77,12 +77,7 @@ static bool write_other_parts(const struct disassembly *disassembly,
 static hot_spots spots_of(const struct profile *profile, uint32_t function)
 {
     hot_spots spots = hot_spots_find(profile, profile->functions.items[function].module);
-    uint32_t kept = 0;
-    VECTOR_EACH (spot, spots) {
-        if (spot->function == function)
-            spots.items[kept++] = *spot;
-    }
-    spots.count = kept;
+    VECTOR_KEEP(spot, spots, spot->function == function);
     return spots;
 }
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* For the wall clock: each function's time on the CPU and off it. */
+#include "support/memory.h"
 #include "views/text/columns.h"
 #include "views/text/sections.h"
 
@@ -27,7 +28,7 @@ static void write_row(const struct listing *listing, uint32_t function)
     const struct function_total *total = &listing->summary.functions[function];
     const double columns[] = {total->total - total->total_waiting, total->total_waiting,
                               total->self - total->self_waiting, total->self_waiting};
-    for (size_t i = 0; i < sizeof columns / sizeof *columns; i++) {
+    for (size_t i = 0; i < LENGTH_OF(columns); i++) {
         putc_unlocked(' ', listing->out);
         put_fixed(listing->out, 8, 2, columns[i]);
     }
