@@ -8,7 +8,7 @@
 #include "compare/ranks.h"
 #include "pipeline.h"
 #include "support/text.h"
-#include "views/compare/grid.h"
+#include "views/amount.h"
 #include "views/compare/views.h"
 
 enum { FAILURES_NAMED = 20 };
@@ -65,7 +65,7 @@ static void name_failure(const struct report *report, const struct change *chang
                          enum verdict verdict)
 {
     const struct time_change *time = verdict == VERDICT_SELF ? &change->self : &change->total;
-    const int decimals = grid_decimals(report->profile);
+    const int decimals = amount_decimals(report->profile);
     if (verdict == VERDICT_CALLS)
         warning("%s: calls grew from %" PRIu64 " to %" PRIu64, change->name, change->calls.before,
                 change->calls.after);
@@ -103,7 +103,7 @@ bool compare_with_base(struct report *report, const struct profile *base,
     const struct compare_options *options = &report->settings->compare;
     if (base->clock != report->profile->clock)
         return fail(error, "%s: its clock is %s, and cannot be compared with %s", options->base,
-                    profile_clock_name(base), profile_clock_name(report->profile));
+                    clock_name(base->clock), clock_name(report->profile->clock));
     struct summary summary;
     struct comparison comparison;
     summary_compute(&summary, base);

@@ -8,10 +8,12 @@
 
 #include "support/vector.h"
 
+#define NS_PER_SECOND 1e9
+
 /* To whole nanoseconds, as they were recorded. */
 static inline double amount_rounded(double amount)
 {
-    return rint(amount * 1e9) / 1e9;
+    return rint(amount * NS_PER_SECOND) / NS_PER_SECOND;
 }
 
 static inline int compare_amounts(double left, double right)

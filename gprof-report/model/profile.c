@@ -264,13 +264,13 @@ void profile_clear_measurements(struct profile *profile)
     map_free(&profile->index->calls);
 }
 
-const char *profile_clock_name(const struct profile *profile)
+const char *clock_name(enum format_clock clock)
 {
     static const char *const names[] = {FORMAT_CLOCK_NAMES};
-    return names[profile->clock];
+    return names[clock];
 }
 
 const char *profile_unit(const struct profile *profile)
 {
-    return profile->clock <= FORMAT_CLOCK_WALL ? "seconds" : profile_clock_name(profile);
+    return profile_is_time(profile) ? "seconds" : clock_name(profile->clock);
 }

@@ -229,6 +229,7 @@ struct profile {
 #define NAME_PROFILER "<profiler>"
 #define NAME_UNSAMPLED "<unsampled>"
 #define NAME_TRUNCATED "<truncated>"
+#define NAME_SPONTANEOUS "<spontaneous>" /* an unknown caller */
 
 /* NONE for NONE, which is the site of a call from an unknown caller. */
 static inline uint32_t profile_location_function(const struct profile *profile, uint32_t location)
@@ -239,6 +240,26 @@ static inline uint32_t profile_location_function(const struct profile *profile, 
 static inline uint32_t profile_node_function(const struct profile *profile, uint32_t node)
 {
     return profile->locations.items[profile->nodes.items[node].location].function;
+}
+
+/* NULL for NONE. */
+static inline const char *profile_module_name(const struct profile *profile, uint32_t module)
+{
+    return module == NONE ? NULL : profile->modules.items[module].name;
+}
+
+/* Where a function is defined, from debug information or else the symbol table; or NULL. */
+static inline const char *profile_function_file(const struct profile *profile, uint32_t index)
+{
+    const struct function *function = &profile->functions.items[index];
+    return function->source != NONE ? profile->sources.items[function->source].path
+                                    : function->unit;
+}
+
+/* Whether its amounts are seconds, and not events. */
+static inline bool profile_is_time(const struct profile *profile)
+{
+    return profile->clock <= FORMAT_CLOCK_WALL;
 }
 
 void profile_init(struct profile *profile, uint32_t detail);
@@ -270,7 +291,7 @@ void profile_clear_measurements(struct profile *profile);
 /* Tests indexes, order and amounts once, so that views can trust them. */
 bool profile_check(const struct profile *profile, struct error *error);
 
-const char *profile_clock_name(const struct profile *profile); /* "cpu", "wall", "cycles"... */
-const char *profile_unit(const struct profile *profile);       /* "seconds", or the event's name */
+const char *clock_name(enum format_clock clock);         /* "cpu", "wall", "cycles"... */
+const char *profile_unit(const struct profile *profile); /* "seconds", or the event's name */
 
 #endif

@@ -45,7 +45,7 @@ static bool add_archive(const char *path, const struct profile *archive,
     const bool first = profile->processes.count == 0 && profile->owners.count == 0;
     if (!first && profile->clock != archive->clock)
         return fail(error, "%s: its clock is %s, and cannot be summed with %s", path,
-                    profile_clock_name(archive), profile_clock_name(profile));
+                    clock_name(archive->clock), clock_name(profile->clock));
     profile->clock = archive->clock;
 
     bool *repeated = NEW_ARRAY(bool, archive->processes.count);

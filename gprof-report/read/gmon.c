@@ -206,7 +206,6 @@ static void check_fit(const struct reader *reader, const struct module *module)
 
 static bool adopt_clock(const struct reader *reader, struct error *error)
 {
-    static const char *const clocks[] = {FORMAT_CLOCK_NAMES};
     struct profile *profile = reader->profile;
     enum format_clock clock = profile->clock;
     double period = profile->period;
@@ -218,7 +217,7 @@ static bool adopt_clock(const struct reader *reader, struct error *error)
         }
         if (histogram->clock != clock)
             return fail(error, "%s: its clock is %s, which cannot be added to %s",
-                        reader->input->path, clocks[histogram->clock], clocks[clock]);
+                        reader->input->path, clock_name(histogram->clock), clock_name(clock));
         mixed_rates |= fabs(histogram->period / period - 1) > 1e-6;
     }
     profile->clock = clock;

@@ -50,7 +50,6 @@ static bool skip_string(struct parser *parser)
 /* Sets the clock, and the period for a rate of one. */
 static bool recognize_unit(const char *unit, struct gmon_histogram *histogram)
 {
-    static const char *const clocks[] = {FORMAT_CLOCK_NAMES};
     static const char prefixes[] = GMON_UNIT_PREFIXES;
     histogram->period = 1;
     if (strcmp(unit, "seconds") == 0 || unit[0] == '\0')
@@ -61,7 +60,7 @@ static bool recognize_unit(const char *unit, struct gmon_histogram *histogram)
         unit++;
     }
     for (uint32_t clock = FORMAT_CLOCK_PAGE_FAULTS; clock < FORMAT_CLOCK_COUNT; clock++) {
-        if (strcmp(unit, clocks[clock]) == 0) {
+        if (strcmp(unit, clock_name(clock)) == 0) {
             histogram->clock = (enum format_clock)clock;
             return true;
         }

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "model/amount.h"
 #include "read/import_state.h"
 #include "support/memory.h"
 

@@ -5,8 +5,6 @@
 
 #include "read/import.h"
 
-#define NS_PER_SECOND 1e9
-
 struct import {
     const struct recording *recording;
     struct builder *builder;

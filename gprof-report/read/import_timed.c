@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "model/amount.h"
 #include "read/import_state.h"
 
 _Static_assert((int)TIMING_BUCKETS_PER_OCTAVE == FORMAT_BUCKETS_PER_OCTAVE &&

@@ -42,14 +42,13 @@ bool loader_read(struct recording *recording, struct catalog_entry *entry, struc
 static bool agree_on_clock(struct loader *loader, enum format_clock clock, const char *path,
                            struct error *error)
 {
-    static const char *const names[] = {FORMAT_CLOCK_NAMES};
     if (loader->first_path == NULL) {
         loader->first_path = path;
         loader->profile->clock = clock;
     }
     return clock == loader->profile->clock ||
            fail(error, "%s: its clock is %s, and that of %s is %s; mixed clocks cannot be summed",
-                path, names[clock], loader->first_path, names[loader->profile->clock]);
+                path, clock_name(clock), loader->first_path, clock_name(loader->profile->clock));
 }
 
 bool loader_add(struct loader *loader, const struct recording *recording,

@@ -6,12 +6,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "model/gmon_layout.h"
 #include "read/archive.h"
 #include "read/gmon.h"
 #include "read/recording.h"
 #include "support/cursor.h"
-
-#define GMON_MAGIC "gmon"
 
 enum { START_SIZE = 64, GMON_SPARE_OFFSET = 8, BSD_SIZE_LIMIT = 128 << 20 };
 

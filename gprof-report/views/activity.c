@@ -7,6 +7,7 @@
 #include "model/names/display_names.h"
 #include "support/memory.h"
 #include "support/text.h"
+#include "views/amount.h"
 #include "views/header.h"
 
 enum { TERMINAL_ROWS = 16, NAME_COLUMN = 46, NARROWEST_NAME = 20 };
@@ -31,10 +32,10 @@ static int compare_rows(const void *left, const void *right)
 
 static void write_row(FILE *out, const struct report *report, const struct row *row)
 {
-    const double amount = report->summary->amount > 0 ? report->summary->amount : 1;
+    const double amount = report->summary->amount;
     const double window = report->profile->window;
-    fprintf(out, "%6.1f %7.1f %13.*f ", 100 * row->total->self / amount,
-            100 * row->total->total / amount, report->profile->clock <= FORMAT_CLOCK_WALL ? 3 : 0,
+    fprintf(out, "%6.1f %7.1f %13.*f ", percent_of(row->total->self, amount),
+            percent_of(row->total->total, amount), amount_decimals(report->profile),
             row->total->self / window);
     const double rate = (double)row->total->calls / window;
     if (row->total->counted)

@@ -8,7 +8,7 @@
 struct amount_text amount_text(const struct profile *profile, double amount)
 {
     struct amount_text result;
-    if (!amount_is_time(profile))
+    if (!profile_is_time(profile))
         snprintf(result.text, sizeof result.text, "%.0f %s", amount, profile_unit(profile));
     else if (amount >= 1 || amount == 0)
         snprintf(result.text, sizeof result.text, "%.2f s", amount);
@@ -21,13 +21,13 @@ struct amount_text amount_text(const struct profile *profile, double amount)
 
 const char *amount_title(const struct profile *profile)
 {
-    if (!amount_is_time(profile))
-        return profile_clock_name(profile);
+    if (!profile_is_time(profile))
+        return clock_name(profile->clock);
     return profile->clock == FORMAT_CLOCK_CPU ? "CPU time" : "wall time";
 }
 
 int64_t amount_integer(const struct profile *profile, double amount, double per_second)
 {
-    const double units = amount_is_time(profile) ? amount * per_second : amount;
+    const double units = profile_is_time(profile) ? amount * per_second : amount;
     return units < 0x1p63 ? llround(units) : INT64_MAX;
 }

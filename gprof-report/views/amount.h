@@ -9,9 +9,10 @@ struct amount_text {
     char text[48];
 };
 
-static inline bool amount_is_time(const struct profile *profile)
+/* For a column of amounts. */
+static inline int amount_decimals(const struct profile *profile)
 {
-    return profile->clock <= FORMAT_CLOCK_WALL;
+    return profile_is_time(profile) ? 3 : 0;
 }
 
 /* "1.52 s", "36.0 ms" or "120 page-faults". */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "model/amount.h"
 #include "model/site_costs.h"
 #include "support/memory.h"
 #include "support/text.h"
@@ -11,9 +12,7 @@
 #include "views/header.h"
 #include "views/parts.h"
 
-#define NANOSECONDS_PER_SECOND 1e9
 #define UNKNOWN_NAME "???"
-#define SPONTANEOUS "<spontaneous>"
 
 enum name_space { MODULES, SOURCES, FUNCTIONS };
 
@@ -75,7 +74,7 @@ static void write_function(struct writer *writer, const char *key, uint32_t func
 {
     if (!write_id(writer, key, FUNCTIONS, PAIR(writer->part, function)))
         return;
-    fputs(function == NONE ? SPONTANEOUS : writer->names.names[function], writer->out);
+    fputs(function == NONE ? NAME_SPONTANEOUS : writer->names.names[function], writer->out);
     if (writer->part_title != NULL)
         fputc('\'', writer->out);
     write_line(writer->out, writer->part_title != NULL ? writer->part_title : "");
@@ -214,8 +213,7 @@ static void write_row(struct writer *writer, const struct row *row, const struct
     if (row->cost.callee != NONE)
         write_call(writer, &row->cost);
     fprintf(writer->out, "0x%" PRIx64 " %u %" PRId64 "\n", row->position.address,
-            row->position.line,
-            amount_integer(writer->profile, row->cost.amount, NANOSECONDS_PER_SECOND));
+            row->position.line, amount_integer(writer->profile, row->cost.amount, NS_PER_SECOND));
 }
 
 static bool write_body(const struct report *report, void *context)
@@ -253,12 +251,12 @@ static void write_preamble(const struct report *report, FILE *out)
     fputs("desc: Note: A call that was not counted shows a count of 1.\n", out);
 
     /* An event's short name has no dash. */
-    char *event = string_copy(amount_is_time(profile) ? "ns" : profile_unit(profile));
+    char *event = string_copy(profile_is_time(profile) ? "ns" : profile_unit(profile));
     for (char *dash = event; (dash = strchr(dash, '-')) != NULL;)
         *dash = '_';
     fprintf(out, "positions: instr line\nevent: %s : %s%s\nevents: %s\nsummary: %" PRId64 "\n",
-            event, amount_title(profile), amount_is_time(profile) ? " in nanoseconds" : "", event,
-            amount_integer(profile, report->summary->amount, NANOSECONDS_PER_SECOND));
+            event, amount_title(profile), profile_is_time(profile) ? " in nanoseconds" : "", event,
+            amount_integer(profile, report->summary->amount, NS_PER_SECOND));
     free(event);
 }
 

@@ -36,7 +36,7 @@ static void write_stacks(const struct call_tree *tree, const struct profile *pro
     export_names_create(&names, profile);
 
     /* The format has no place for a unit, so any but time is the outermost frame. */
-    if (by_calls || !amount_is_time(profile)) {
+    if (by_calls || !profile_is_time(profile)) {
         char *unit = string_format("[%s]", by_calls ? "calls" : profile_unit(profile));
         append_frame(&stack, unit);
         free(unit);

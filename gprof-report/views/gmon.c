@@ -46,9 +46,8 @@ static void choose_rate(struct writer *writer)
     const struct profile *profile = writer->profile;
     const char *prefix = "";
     double unit = 1;
-    for (const char *next = GMON_UNIT_PREFIXES; profile->clock >= FORMAT_CLOCK_PAGE_FAULTS &&
-                                                *next != '\0' && unit < 1000 * profile->period;
-         next++) {
+    for (const char *next = GMON_UNIT_PREFIXES;
+         !profile_is_time(profile) && *next != '\0' && unit < 1000 * profile->period; next++) {
         prefix = next;
         unit *= 1000;
     }

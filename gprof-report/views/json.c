@@ -27,16 +27,11 @@ static void write_id(struct json *json, const char *key, uint64_t id)
     json_text(json, key, text);
 }
 
-static const char *module_name(const struct profile *profile, uint32_t module)
-{
-    return module == NONE ? NULL : profile->modules.items[module].name;
-}
-
 static void write_totals(struct json *json, const struct report *report)
 {
     const struct profile *profile = report->profile;
     json_count(json, "version", JSON_VERSION);
-    json_text(json, "clock", profile_clock_name(profile));
+    json_text(json, "clock", clock_name(profile->clock));
     json_text(json, "unit", profile_unit(profile));
     json_text(json, "attribution", profile->estimated ? "estimated" : "measured");
     json_number(json, "seconds", report->summary->amount);
@@ -79,7 +74,7 @@ static void write_processes(struct json *json, const struct profile *profile)
         if (process->ended == ENDED_EXIT)
             json_integer(json, "status", process->exit_status);
         json_text(json, "command", process->command);
-        json_text(json, "executable", module_name(profile, process->executable));
+        json_text(json, "executable", profile_module_name(profile, process->executable));
         json_text(json, "host", process->host);
         if (process->rank != FORMAT_NO_RANK)
             json_integer(json, "rank", process->rank);
@@ -112,7 +107,7 @@ static void write_function(struct document *document, uint32_t index)
     json_open(json, NULL, '{');
     json_count(json, "id", document->ids[index]);
     json_text(json, "name", function->name);
-    json_text(json, "module", module_name(profile, function->module));
+    json_text(json, "module", profile_module_name(profile, function->module));
     json_number(json, "self", total->self);
     json_number(json, "total", total->total);
     json_count_or_null(json, "calls", total->calls, total->counted);
@@ -122,9 +117,7 @@ static void write_function(struct document *document, uint32_t index)
         json_number(json, "total_waiting", total->total_waiting);
     }
     json_text(json, "symbol", function->symbol);
-    json_text(json, "file",
-              function->source == NONE ? function->unit
-                                       : profile->sources.items[function->source].path);
+    json_text(json, "file", profile_function_file(profile, index));
     json_count_or_null(json, "line", function->line, function->line != 0);
     json_bool(json, "also_inlined", function->flags & FUNCTION_ALSO_INLINED);
     if (function->flags & FUNCTION_INLINE_ROW)

@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include "cli/settings.h"
+#include "model/amount.h"
 #include "support/memory.h"
 #include "support/protobuf.h"
 #include "support/text.h"
@@ -13,8 +14,6 @@
 #include "views/export_names.h"
 #include "views/header.h"
 #include "views/tree_choice.h"
-
-#define NANOSECONDS_PER_SECOND 1e9
 
 /* Field numbers, from pprof's profile.proto. */
 enum {
@@ -96,8 +95,8 @@ static void write_type(struct encoder *encoder, uint32_t field, const char *name
 static void write_types(struct encoder *encoder)
 {
     const struct profile *profile = encoder->profile;
-    const char *clock = profile_clock_name(profile);
-    const char *unit = amount_is_time(profile) ? "nanoseconds" : "count";
+    const char *clock = clock_name(profile->clock);
+    const char *unit = profile_is_time(profile) ? "nanoseconds" : "count";
     write_type(encoder, PROFILE_SAMPLE_TYPE, "samples", "count");
     write_type(encoder, PROFILE_SAMPLE_TYPE, clock, unit);
     if (profile->clock == FORMAT_CLOCK_WALL)
@@ -105,7 +104,7 @@ static void write_types(struct encoder *encoder)
     write_type(encoder, PROFILE_SAMPLE_TYPE, "calls", "count");
     write_type(encoder, PROFILE_PERIOD_TYPE, clock, unit);
     protobuf_number(&encoder->top, PROFILE_PERIOD,
-                    (uint64_t)amount_integer(profile, profile->period, NANOSECONDS_PER_SECOND));
+                    (uint64_t)amount_integer(profile, profile->period, NS_PER_SECOND));
     protobuf_number(&encoder->top, PROFILE_DEFAULT_TYPE,
                     string_id(encoder, tree_by_calls(encoder->report) ? "calls" : clock));
 }
@@ -247,11 +246,9 @@ static void end_sample(struct encoder *encoder, const struct values *values, uin
     struct protobuf *packed = &encoder->field;
     protobuf_nest(&encoder->item, SAMPLE_LOCATIONS, packed);
     protobuf_varint(packed, values->signals < INT64_MAX ? values->signals : INT64_MAX);
-    protobuf_varint(packed,
-                    (uint64_t)amount_integer(profile, values->amount, NANOSECONDS_PER_SECOND));
+    protobuf_varint(packed, (uint64_t)amount_integer(profile, values->amount, NS_PER_SECOND));
     if (profile->clock == FORMAT_CLOCK_WALL)
-        protobuf_varint(packed,
-                        (uint64_t)amount_integer(profile, values->waiting, NANOSECONDS_PER_SECOND));
+        protobuf_varint(packed, (uint64_t)amount_integer(profile, values->waiting, NS_PER_SECOND));
     protobuf_varint(packed, values->calls < INT64_MAX ? values->calls : INT64_MAX);
     protobuf_nest(&encoder->item, SAMPLE_VALUES, packed);
     add_labels(encoder, &profile->owners.items[owner]);

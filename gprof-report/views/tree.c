@@ -76,15 +76,11 @@ static void write_share(const struct printer *printer, double percent)
     set_style(printer, "0");
 }
 
-static int amount_decimals(const struct printer *printer)
-{
-    return amount_is_time(printer->report->profile) ? 3 : 0;
-}
-
 static void write_amount(const struct printer *printer, double amount, bool shown)
 {
     if (shown)
-        fprintf(printer->out, " %*.*f", printer->amount_width, amount_decimals(printer), amount);
+        fprintf(printer->out, " %*.*f", printer->amount_width,
+                amount_decimals(printer->report->profile), amount);
     else
         fprintf(printer->out, " %*s", printer->amount_width, "");
 }
@@ -194,7 +190,7 @@ static void write_heading(const struct printer *printer)
         fprintf(printer->out, "counted calls. A share is that of the calls in a subtree.\n");
     else
         fprintf(printer->out, "%s%s.\n", amount_title(profile),
-                amount_is_time(profile) ? " in seconds" : "");
+                profile_is_time(profile) ? " in seconds" : "");
     if (printer->estimates)
         fprintf(printer->out,
                 "This profile has no stacks: totals, in %s, are estimated from the counts.\n",
@@ -232,8 +228,8 @@ static void fit_columns(struct printer *printer)
     VECTOR_EACH (node, printer->tree.nodes)
         most_calls = node->calls > most_calls ? node->calls : most_calls;
     printer->calls_width = snprintf(NULL, 0, "%" PRIu64, most_calls) + 1;
-    printer->amount_width =
-        snprintf(NULL, 0, "%.*f", amount_decimals(printer), printer->report->summary->amount);
+    printer->amount_width = snprintf(NULL, 0, "%.*f", amount_decimals(printer->report->profile),
+                                     printer->report->summary->amount);
     printer->amount_width = (printer->amount_width < 5 ? 5 : printer->amount_width) + 1;
 
     /* On a terminal, the guides may take half of what the figures leave. */

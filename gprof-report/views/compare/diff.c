@@ -7,6 +7,7 @@
 #include "compare/comparison.h"
 #include "model/amount.h"
 #include "support/text.h"
+#include "views/amount.h"
 #include "views/compare/grid.h"
 #include "views/compare/views.h"
 #include "views/header.h"
@@ -93,7 +94,7 @@ static bool diff_write(const struct report *report, FILE *out, struct error *err
 {
     (void)error;
     const struct comparison *comparison = report->comparison;
-    const int decimals = grid_decimals(report->profile);
+    const int decimals = amount_decimals(report->profile);
     const double before = amount_rounded(comparison->amount_before);
     const double after = amount_rounded(comparison->amount_after);
     write_headers(report, out);

@@ -9,6 +9,7 @@
 #include "model/amount.h"
 #include "support/memory.h"
 #include "support/text.h"
+#include "views/amount.h"
 
 enum { GAP = 2, WIDE_GAP = 4 };
 
@@ -32,14 +33,9 @@ void grid_add_words(struct grid *grid, const char *words)
     }
 }
 
-int grid_decimals(const struct profile *profile)
-{
-    return profile->clock <= FORMAT_CLOCK_WALL ? 3 : 0;
-}
-
 void grid_add_amount(struct grid *grid, const struct profile *profile, double amount)
 {
-    grid_add(grid, "%.*f", grid_decimals(profile), amount_rounded(amount));
+    grid_add(grid, "%.*f", amount_decimals(profile), amount_rounded(amount));
 }
 
 void grid_add_count(struct grid *grid, uint64_t count, bool known)

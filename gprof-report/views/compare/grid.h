@@ -20,7 +20,6 @@ void grid_add_count(struct grid *grid, uint64_t count, bool known); /* blank if 
 /* Writes the table and frees it. */
 void grid_finish(struct grid *grid, FILE *out);
 
-int grid_decimals(const struct profile *profile); /* for an amount in its unit */
 /* How many rows `top` keeps; and the line that says what it left out. */
 uint32_t grid_rows_kept(uint32_t rows, uint32_t top);
 void grid_write_omitted(FILE *out, uint32_t rows, uint32_t top);

@@ -148,7 +148,7 @@ static void write_order(struct json *json, const struct report *report, const ui
         json_open(json, NULL, '{');
         write_id(json, "id", ids, call->function);
         json_text(json, "name", report->profile->functions.items[call->function].name);
-        json_text(json, "file", compare_file_of(report->profile, call->function));
+        json_text(json, "file", profile_function_file(report->profile, call->function));
         write_id(json, "first_caller", ids, call->caller);
         json_count_or_null(json, "calls", total->calls, total->counted);
         json_close(json, '}');

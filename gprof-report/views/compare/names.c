@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* How the tables of --diff, --ranks and --order name functions and files. */
+/* How the tables of --diff, --ranks and --order name functions. */
 #include "views/compare/views.h"
 
 enum { NARROWEST_NAME = 40 };
@@ -8,10 +8,4 @@ void compare_names_create(struct display_names *names, const struct report *repo
                           const struct profile *profile, uint32_t other_columns)
 {
     display_names_create(names, profile, report_name_width(report, other_columns, NARROWEST_NAME));
-}
-
-const char *compare_file_of(const struct profile *profile, uint32_t function)
-{
-    const struct function *item = &profile->functions.items[function];
-    return item->source != NONE ? profile->sources.items[item->source].path : item->unit;
 }

@@ -30,7 +30,7 @@ static void write_symbols(const struct report *report, const struct first_calls 
 
 static void add_file(struct grid *grid, const struct report *report, uint32_t function)
 {
-    const char *file = compare_file_of(report->profile, function);
+    const char *file = profile_function_file(report->profile, function);
     if (file == NULL)
         grid_add_words(grid, "?");
     else
@@ -51,7 +51,7 @@ static void write_table(const struct report *report, const struct first_calls *c
         grid_add_count(&grid, total->calls, total->counted);
         add_file(&grid, report, call->function);
         grid_add(&grid, "%s  <- %s", names.names[call->function],
-                 call->caller == NONE ? "<spontaneous>" : names.names[call->caller]);
+                 call->caller == NONE ? NAME_SPONTANEOUS : names.names[call->caller]);
     }
     grid_finish(&grid, out);
     grid_write_omitted(out, calls->count, top);

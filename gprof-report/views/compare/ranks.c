@@ -7,6 +7,7 @@
 #include "cli/settings.h"
 #include "model/amount.h"
 #include "support/text.h"
+#include "views/amount.h"
 #include "views/compare/grid.h"
 #include "views/compare/views.h"
 #include "views/header.h"
@@ -18,7 +19,7 @@ static void write_slowest(const struct profile *profile, const struct ranks *ran
     fprintf(out, "%" PRIu32 " rank%s.", ranks->members.count, text_plural(ranks->members.count));
     if (ranks->slowest != NONE) {
         const struct rank *slowest = &ranks->members.items[ranks->slowest];
-        const int decimals = grid_decimals(profile);
+        const int decimals = amount_decimals(profile);
         fprintf(out, " The slowest is rank %" PRId32 ", on ", slowest->number);
         text_write_terminal(out, slowest->host);
         fprintf(out, ": %.*f %s outside MPI, %.2f times the mean of %.*f.", decimals,

@@ -16,7 +16,4 @@ void compare_write_json(struct json *json, const struct report *report, const ui
 void compare_names_create(struct display_names *names, const struct report *report,
                           const struct profile *profile, uint32_t other_columns);
 
-/* The source file that defines a function, as far as it is known; or NULL. */
-const char *compare_file_of(const struct profile *profile, uint32_t function);
-
 #endif

@@ -20,7 +20,7 @@ static const char *page_title(const struct profile *profile)
 static void write_header(struct json *json, const struct report *report)
 {
     json_text(json, "title", page_title(report->profile));
-    json_text(json, "clock", profile_clock_name(report->profile));
+    json_text(json, "clock", clock_name(report->profile->clock));
     json_text(json, "unit", profile_unit(report->profile));
     json_bool(json, "sampled", report->summary->signals > 0);
 

@@ -7,6 +7,7 @@
 #include "support/memory.h"
 #include "support/output.h"
 #include "support/text.h"
+#include "views/amount.h"
 #include "views/text/columns.h"
 #include "views/text/marks.h"
 #include "views/text/sections.h"
@@ -70,7 +71,7 @@ static void write_call(const struct annotation *annotation, const struct arc *ar
         fputs(arc->counted ? ", recursive\n" : "recursive\n", out);
     else
         fprintf(out, "%s%.2f %s (%.1f%%)\n", arc->counted ? ", " : "", arc->total * listing->scale,
-                listing->unit, listing_percent(arc->total, listing->summary.amount));
+                listing->unit, percent_of(arc->total, listing->summary.amount));
 }
 
 static const struct mark *next_mark(const struct annotation *annotation)
@@ -229,8 +230,7 @@ static void warn_of_missing(const struct listing *listing, const struct marks *m
     if (count != 0)
         warning("cannot find %" PRIu32 " source file%s with %.1f%% of the run, such as %s; name a "
                 "directory with -I",
-                count, text_plural(count), listing_percent(amount, listing->summary.amount),
-                hottest);
+                count, text_plural(count), percent_of(amount, listing->summary.amount), hottest);
 }
 
 bool annotation_write(struct listing *listing, struct error *error)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "support/memory.h"
+#include "views/amount.h"
 #include "views/text/columns.h"
 #include "views/text/sections.h"
 
@@ -75,7 +76,7 @@ static struct per_call_unit choose_per_call_unit(const struct listing *listing)
         {'T', 1e-12}, {'G', 1e-9}, {'M', 1e-6}, {'K', 1e-3}, {' ', 1},    {'m', 1e3},
         {'u', 1e6},   {'n', 1e9},  {'p', 1e12}, {'f', 1e15}, {'a', 1e18},
     };
-    if (listing->options->traditional && listing->profile.clock < FORMAT_CLOCK_PAGE_FAULTS)
+    if (listing->options->traditional && profile_is_time(&listing->profile))
         return (struct per_call_unit){'m', 1e3};
     const double largest = largest_per_call(listing, 1);
     size_t unit = 0;
@@ -104,7 +105,7 @@ static void write_heading(const struct listing *listing, struct per_call_unit pe
 {
     FILE *out = listing->out;
     const struct profile *profile = &listing->profile;
-    const bool timed = profile->clock < FORMAT_CLOCK_PAGE_FAULTS;
+    const bool timed = profile_is_time(profile);
     if (listing->options->traditional) {
         listing_write_granularity(listing, listing->summary.amount);
     } else {
@@ -127,7 +128,7 @@ static void write_row(const struct listing *listing, const struct flat_row *row,
                       double per_call_scale)
 {
     FILE *out = listing->out;
-    const double percent = listing_percent(row->self, listing->summary.amount);
+    const double percent = percent_of(row->self, listing->summary.amount);
     if (listing->options->traditional) {
         put_fixed(out, 5, 1, percent);
         putc_unlocked(' ', out);

@@ -2,6 +2,7 @@
 /* Prints the call graph in GNU gprof's columns, or with -T in BSD's. */
 #include <inttypes.h>
 
+#include "views/amount.h"
 #include "views/text/columns.h"
 #include "views/text/sections.h"
 
@@ -127,7 +128,7 @@ static void write_parents(struct printer *printer, uint32_t function)
     if (unknown_caller || printer->relatives.count == 0) {
         put_spaces(printer->out,
                    RELATIVE_INDENT + times_width(printer) + 2 * (COUNT_WIDTH + 1) + NAME_INDENT);
-        fputs_unlocked("<spontaneous>\n", printer->out);
+        fputs_unlocked(NAME_SPONTANEOUS "\n", printer->out);
     }
     VECTOR_SORT(printer->relatives, compare_heaviest_first);
     /* Calls to itself come first, and the heaviest parent stands next to the function. */
@@ -166,7 +167,7 @@ static void write_primary_columns(const struct printer *printer, const struct en
     put_spaces(printer->out, INDEX_WIDTH - 2 - digits);
     putc_unlocked(' ', printer->out);
     put_fixed(printer->out, 5, 1,
-              listing_percent(entry->self + entry->children, printer->graph->amount));
+              percent_of(entry->self + entry->children, printer->graph->amount));
     putc_unlocked(' ', printer->out);
     write_own_columns(printer, entry);
 }

@@ -14,6 +14,7 @@
 #include "support/file.h"
 #include "support/memory.h"
 #include "support/text.h"
+#include "views/amount.h"
 
 enum { WIDTH_BESIDE_NAME = 56, LEAST_NAME_WIDTH = 24 };
 
@@ -141,7 +142,7 @@ static void choose_unit(struct listing *listing)
 {
     const char *prefix = "";
     listing->scale = 1;
-    if (listing->profile.clock >= FORMAT_CLOCK_PAGE_FAULTS) {
+    if (!profile_is_time(&listing->profile)) {
         for (const char *next = GMON_UNIT_PREFIXES;
              *next != '\0' && listing->summary.amount * listing->scale >= 10000; next++) {
             prefix = next;
@@ -214,7 +215,7 @@ void listing_write_granularity(const struct listing *listing, double amount)
             profile->bin_size != 0 ? profile->bin_size : 1);
     if (amount > 0)
         fprintf(listing->out, "for %.2f%% of %.2f %s\n\n",
-                listing_percent(fmin(profile->period, amount), amount), amount * listing->scale,
+                percent_of(fmin(profile->period, amount), amount), amount * listing->scale,
                 listing->unit);
     else
         fputs("no time propagated\n\n", listing->out);
@@ -224,14 +225,9 @@ void listing_write_share(const struct listing *listing, FILE *out, double amount
 {
     if (amount > 0)
         fprintf(out, "%8.3f %6.2f%%", amount * listing->scale,
-                listing_percent(amount, listing->summary.amount));
+                percent_of(amount, listing->summary.amount));
     else
         fprintf(out, "%*s", SHARE_MARGIN, "");
-}
-
-double listing_percent(double part, double whole)
-{
-    return whole > 0 ? 100 * part / whole : 0;
 }
 
 uint64_t listing_calls(const struct function_total *total)

@@ -43,7 +43,6 @@ enum { SHARE_MARGIN = 16 };
 /* An amount and its share of the run in that many columns, which are blank for zero. */
 void listing_write_share(const struct listing *listing, FILE *out, double amount);
 
-double listing_percent(double part, double whole);
 /* As GNU gprof's tables count them: without direct recursion, and 0 where unknown. */
 uint64_t listing_calls(const struct function_total *total);
 

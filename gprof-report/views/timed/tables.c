@@ -25,7 +25,7 @@ static void write_row(const struct listing *listing, const struct call_time *row
     fputs("  ", listing->out);
     if (is_arc)
         fprintf(listing->out, "%s -> ",
-                row->caller == NONE ? "<spontaneous>" : listing->labels[row->caller]);
+                row->caller == NONE ? NAME_SPONTANEOUS : listing->labels[row->caller]);
     fprintf(listing->out, "%s\n", listing->labels[row->callee]);
 }
 
