@@ -85,4 +85,7 @@ bool option_integer(const struct option_use *use, uint64_t min, uint64_t max, ui
 bool option_number(const struct option_use *use, double min, double max, double *result,
                    struct error *error);
 
+/* The same from 0, with or without a % after it. */
+bool option_percent(const struct option_use *use, double max, double *result, struct error *error);
+
 #endif

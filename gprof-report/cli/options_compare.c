@@ -12,15 +12,8 @@ enum percentage { FAIL_ABOVE, NOISE };
 static bool set_percentage(struct settings *settings, const struct option_use *use,
                            struct error *error)
 {
-    char *number = string_copy(use->value);
-    const size_t length = strlen(number);
-    if (length > 1 && number[length - 1] == '%')
-        number[length - 1] = '\0';
-    struct option_use plain = *use;
-    plain.value = number;
     double percent;
-    const bool valid = option_number(&plain, 0, use->id == NOISE ? 100 : 1e6, &percent, error);
-    free(number);
+    const bool valid = option_percent(use, use->id == NOISE ? 100 : 1e6, &percent, error);
     if (use->id == NOISE) {
         settings->compare.jitter = percent / 100;
     } else {
@@ -43,9 +36,7 @@ static bool choose_view(struct settings *settings, struct error *error)
     const struct view *own = options->base    ? &view_diff
                              : options->ranks ? &view_ranks
                                               : &view_order;
-    const struct view *view = settings->view;
-    if (view == NULL && settings->output != NULL)
-        view = view_for_path(settings->output);
+    const struct view *view = settings_asked_view(settings);
     if (chosen == 0 || (view != NULL && view == view_named("json")))
         return true;
     if (chosen > 1)

@@ -70,8 +70,7 @@ static bool finish(struct settings *settings, struct error *error)
 {
     if (settings->input.run != NULL && settings->input.all_runs && !settings->gprof.sections)
         return fail_usage(error, "--run picks one run, and --all sums them: give one of the two");
-    if (settings->view == NULL && settings->output != NULL)
-        settings->view = view_for_path(settings->output);
+    settings->view = settings_asked_view(settings);
     if (settings->view == NULL)
         settings->view = settings->live.repeat ? &view_activity : views[0];
     return check_output(settings, error);

@@ -10,9 +10,7 @@ static bool finish(struct settings *settings, struct error *error)
     const struct compare_options *compare = &settings->compare;
     if (compare->base != NULL || compare->ranks || compare->order)
         return fail_usage(error, "--call-sequence does not go with --diff, --ranks or --order");
-    const struct view *view = settings->view;
-    if (view == NULL && settings->output != NULL)
-        view = view_for_path(settings->output);
+    const struct view *view = settings_asked_view(settings);
     if (view != NULL && view != views[0])
         return fail_usage(error, "--call-sequence is shown as text, not as %s%s", view->name,
                           view == &view_trace ? "" : "; --format=trace gives it as JSON");

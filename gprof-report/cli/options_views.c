@@ -18,16 +18,9 @@ static bool set_by(struct settings *settings, const struct option_use *use, stru
 static bool set_threshold(struct settings *settings, const struct option_use *use,
                           struct error *error)
 {
-    char *digits = string_copy(use->value);
-    const size_t length = strlen(digits);
-    if (length > 1 && digits[length - 1] == '%')
-        digits[length - 1] = '\0';
-    struct option_use bare = *use;
-    bare.value = digits;
-    double percent = 0;
-    settings->views.has_threshold = option_number(&bare, 0, 100, &percent, error);
+    double percent;
+    settings->views.has_threshold = option_percent(use, 100, &percent, error);
     settings->views.threshold = percent / 100;
-    free(digits);
     return settings->views.has_threshold;
 }
 

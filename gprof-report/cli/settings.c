@@ -11,6 +11,8 @@
 
 #include "cli/option.h"
 #include "cli/words.h"
+#include "support/text.h"
+#include "views/view.h"
 
 /* Core comes last, so that another group may choose the view first. */
 const struct option_group *const option_groups[] = {
@@ -90,6 +92,19 @@ bool option_number(const struct option_use *use, double min, double max, double 
                       use->value);
 }
 
+bool option_percent(const struct option_use *use, double max, double *result, struct error *error)
+{
+    char *number = string_copy(use->value);
+    const size_t length = strlen(number);
+    if (length > 1 && number[length - 1] == '%')
+        number[length - 1] = '\0';
+    struct option_use bare = *use;
+    bare.value = number;
+    const bool valid = option_number(&bare, 0, max, result, error);
+    free(number);
+    return valid;
+}
+
 bool option_value_is_optional(const struct option_spec *spec)
 {
     return spec->value[0] == '[' && strchr(spec->value, ']')[1] == '\0';
@@ -115,7 +130,7 @@ static uint32_t find_gnu_meaning(const struct parser *parser, const char *word)
 {
     const char *meaning = NULL;
     for (size_t i = 0; i < LENGTH_OF(gnu_names); i++) {
-        if (strncmp(gnu_names[i], word, strlen(word)) != 0)
+        if (!text_starts_with(gnu_names[i], word))
             continue;
         if (meaning != NULL || strcmp(gnu_names[i], word) == 0)
             return NONE;
@@ -322,4 +337,11 @@ void settings_free(struct settings *settings)
     }
     VECTOR_FREE(settings->operands);
     string_pool_free(&settings->strings);
+}
+
+const struct view *settings_asked_view(const struct settings *settings)
+{
+    if (settings->view != NULL || settings->output == NULL)
+        return settings->view;
+    return view_for_path(settings->output);
 }

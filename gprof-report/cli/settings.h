@@ -41,4 +41,7 @@ struct settings {
 bool settings_parse(struct settings *settings, int argc, char **argv, struct error *error);
 void settings_free(struct settings *settings);
 
+/* For an option group's `finish`: the view chosen so far, or else by the name of -o; or NULL. */
+const struct view *settings_asked_view(const struct settings *settings);
+
 #endif

@@ -6,6 +6,7 @@
 
 #include "model/amount.h"
 #include "support/memory.h"
+#include "support/text.h"
 
 static int compare_numbers(const void *left, const void *right)
 {
@@ -42,7 +43,7 @@ static struct grouping group_by_rank(struct ranks *ranks, const struct profile *
 static bool starts_with_any(const char *text, const char *const *prefixes)
 {
     for (; *prefixes != NULL; prefixes++)
-        if (strncmp(text, *prefixes, strlen(*prefixes)) == 0)
+        if (text_starts_with(text, *prefixes))
             return true;
     return false;
 }

@@ -32,8 +32,7 @@ static void print_line(const char *prefix, const char *message)
 {
     progress_clear();
     fprintf(stderr, "gprof-report: %s", prefix);
-    text_write_terminal(stderr, message);
-    fputc('\n', stderr);
+    text_write_line(stderr, message);
 }
 
 void warning(const char *format, ...)

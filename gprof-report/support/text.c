@@ -104,13 +104,19 @@ size_t text_write_terminal(FILE *out, const char *text)
     return plain + text_terminal_width(text + plain);
 }
 
+void text_write_line(FILE *out, const char *text)
+{
+    text_write_terminal(out, text);
+    fputc('\n', out);
+}
+
 /* Inside a script, HTML acts on "</" and "<!--" alone. */
 static bool starts_markup(const char *text, size_t size)
 {
     return size > 1 && text[0] == '<' && (text[1] == '/' || text[1] == '!');
 }
 
-void text_write_json_bytes(FILE *out, const char *text, size_t size)
+static void write_json_string(FILE *out, const char *text, size_t size)
 {
     const char *end = text + size;
     const char *unwritten = text;
@@ -138,7 +144,7 @@ void text_write_json(FILE *out, const char *text)
     if (text == NULL)
         fputs("null", out);
     else
-        text_write_json_bytes(out, text, strlen(text));
+        write_json_string(out, text, strlen(text));
 }
 
 bool text_starts_with(const char *text, const char *start)

@@ -21,11 +21,11 @@ bool text_is_control(uint32_t code);
 /* Control characters and invalid bytes become \xNN. The first two return the number of columns. */
 size_t text_write_terminal(FILE *out, const char *text);
 size_t text_terminal_width(const char *text);
-char *text_for_terminal(const char *text); /* the caller frees it */
+void text_write_line(FILE *out, const char *text); /* and a newline */
+char *text_for_terminal(const char *text);         /* the caller frees it */
 
 /* With its quotes; NULL is null. Invalid bytes become U+FFFD. Safe inside an HTML script. */
 void text_write_json(FILE *out, const char *text);
-void text_write_json_bytes(FILE *out, const char *text, size_t size);
 
 bool text_starts_with(const char *text, const char *start);
 const char *text_plural(uint64_t count); /* "s" or "" */

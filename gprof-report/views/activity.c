@@ -42,8 +42,7 @@ static void write_row(FILE *out, const struct report *report, const struct row *
         fprintf(out, "%15.*f  ", rate < 100 ? 1 : 0, rate);
     else
         fprintf(out, "%15s  ", "");
-    text_write_terminal(out, row->name);
-    fputc('\n', out);
+    text_write_line(out, row->name);
 }
 
 static bool activity_write(const struct report *report, FILE *out, struct error *error)

@@ -49,24 +49,18 @@ static bool write_id(struct writer *writer, const char *key, enum name_space spa
     return is_new;
 }
 
-static void write_line(FILE *out, const char *text)
-{
-    text_write_terminal(out, text);
-    fputc('\n', out);
-}
-
 static void write_module(struct writer *writer, const char *key, uint32_t module)
 {
     if (write_id(writer, key, MODULES, module))
-        write_line(writer->out,
-                   module == NONE ? UNKNOWN_NAME : writer->profile->modules.items[module].path);
+        text_write_line(writer->out, module == NONE ? UNKNOWN_NAME
+                                                    : writer->profile->modules.items[module].path);
 }
 
 static void write_source(struct writer *writer, const char *key, uint32_t source)
 {
     if (write_id(writer, key, SOURCES, source))
-        write_line(writer->out,
-                   source == NONE ? UNKNOWN_NAME : writer->profile->sources.items[source].path);
+        text_write_line(writer->out, source == NONE ? UNKNOWN_NAME
+                                                    : writer->profile->sources.items[source].path);
 }
 
 /* A part's functions bear its title, as callgrind itself marks a function's contexts. */
@@ -77,7 +71,7 @@ static void write_function(struct writer *writer, const char *key, uint32_t func
     fputs(function == NONE ? NAME_SPONTANEOUS : writer->names.names[function], writer->out);
     if (writer->part_title != NULL)
         fputc('\'', writer->out);
-    write_line(writer->out, writer->part_title != NULL ? writer->part_title : "");
+    text_write_line(writer->out, writer->part_title != NULL ? writer->part_title : "");
 }
 
 static const struct function *function_or_nobody(const struct profile *profile, uint32_t index)
@@ -239,13 +233,13 @@ static void write_preamble(const struct report *report, FILE *out)
     fputs("# callgrind format\nversion: 1\ncreator: arcprof " PACKAGE_VERSION "\n", out);
     if (profile->processes.count > 0) {
         fprintf(out, "pid: %d\ncmd: ", profile->processes.items[0].pid);
-        write_line(out, profile->processes.items[0].command);
+        text_write_line(out, profile->processes.items[0].command);
     }
     struct header header;
     header_compose(&header, report);
     VECTOR_EACH (line, header.lines) {
         fputs("desc: Note: ", out);
-        write_line(out, line->text);
+        text_write_line(out, line->text);
     }
     header_free(&header);
     fputs("desc: Note: A call that was not counted shows a count of 1.\n", out);

@@ -274,9 +274,8 @@ static void describe_stripped_modules(struct header *header, const struct report
                      "%.0f%% lies in %s, which is stripped. For all its names, install its debug "
                      "package (%s), or build it without -s and strip.",
                      100 * share, module->name,
-                     strncmp(module->name, "libc.so", strlen("libc.so")) == 0
-                         ? "libc6-dbg or glibc-debuginfo"
-                         : "-dbgsym or -debuginfo");
+                     text_starts_with(module->name, "libc.so") ? "libc6-dbg or glibc-debuginfo"
+                                                               : "-dbgsym or -debuginfo");
     }
     free(amounts);
 }

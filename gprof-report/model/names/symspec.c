@@ -10,6 +10,7 @@
 #include "model/names/nearest_names.h"
 #include "model/names/short_name.h"
 #include "support/memory.h"
+#include "support/text.h"
 
 #define ANONYMOUS "(anonymous namespace)::"
 
@@ -94,7 +95,7 @@ static bool name_matches(const char *pattern, const struct function *function)
     bool matches = false;
     for (size_t i = 0; i < LENGTH_OF(forms) && !matches; i++) {
         char *shorter = short_name(function->name, forms[i]);
-        const bool anonymous = strncmp(shorter, ANONYMOUS, strlen(ANONYMOUS)) == 0;
+        const bool anonymous = text_starts_with(shorter, ANONYMOUS);
         matches = text_matches(pattern, shorter) ||
                   (anonymous && text_matches(pattern, shorter + strlen(ANONYMOUS)));
         free(shorter);
@@ -143,7 +144,7 @@ static bool function_matches(const struct symspec *spec, const char *text,
            place_matches(spec, profile, function, function->source, function->line);
 }
 
-bool symspec_match(const char *text, const struct profile *profile, bool *selected)
+static bool symspec_match(const char *text, const struct profile *profile, bool *selected)
 {
     struct symspec spec = parse(text);
     bool any = false;

@@ -11,10 +11,7 @@
 uint32_t symspec_detail(const char *text);
 
 /* Sets selected[i] for each function i that `text` matches, and leaves the others as they are.
- * Returns whether any matched. */
-bool symspec_match(const char *text, const struct profile *profile, bool *selected);
-
-/* The same, but where nothing matches it warns, naming `option` and the nearest names. */
+ * Returns whether any matched; if none did it warns, naming `option` and the nearest names. */
 bool symspec_select(const char *text, const char *option, const struct profile *profile,
                     bool *selected);
 

@@ -20,8 +20,7 @@ static void write_symbols(const struct report *report, const struct first_calls 
             continue;
         uint32_t *seen = map_entry(&written, (uintptr_t)function->symbol, 0);
         if (*seen == NONE) {
-            text_write_terminal(out, function->symbol);
-            fputc('\n', out);
+            text_write_line(out, function->symbol);
         }
         *seen = i;
     }

@@ -36,8 +36,7 @@ static bool write_stretch(const struct disassembly *disassembly, uint64_t low, u
             amount += spots->items[spot].amount;
         listing_write_share(listing, listing->out, amount);
         fprintf(listing->out, " %10" PRIx64 ":  ", lines.items[i].address);
-        text_write_terminal(listing->out, lines.items[i].text);
-        putc_unlocked('\n', listing->out);
+        text_write_line(listing->out, lines.items[i].text);
     }
     assembly_free(&lines);
     return done;

@@ -7,12 +7,6 @@
 #include "support/text.h"
 #include "views/text/sections.h"
 
-static void write_name(FILE *out, const char *name)
-{
-    text_write_terminal(out, name);
-    putc_unlocked('\n', out);
-}
-
 /* Each object goes where its first function does. */
 static void write_objects(FILE *out, struct object_map *map, const string_list *symbols)
 {
@@ -22,7 +16,7 @@ static void write_objects(FILE *out, struct object_map *map, const string_list *
             i < symbols->count ? object_map_find(map, symbols->items[i]) : i - symbols->count;
         if (object != NONE && !written[object]) {
             written[object] = true;
-            write_name(out, map->objects.items[object]);
+            text_write_line(out, map->objects.items[object]);
         }
     }
     free(written);
@@ -43,7 +37,7 @@ bool ordering_write(const struct listing *listing, struct error *error)
         object_map_free(&map);
     } else {
         VECTOR_EACH (symbol, symbols)
-            write_name(listing->out, *symbol);
+            text_write_line(listing->out, *symbol);
     }
     VECTOR_FREE(symbols);
     return done;
