@@ -106,6 +106,8 @@ static void write_tooltip(const struct picture *picture, const struct tree_node 
     else
         fprintf(out, " (%s", amount_text(profile, node->total).text);
     fprintf(out, ", %.2f%%", percent_of(node->total, picture->tree.nodes.items[0].total));
+    if (node->waiting > 0)
+        fprintf(out, "; off-CPU %s", amount_text(profile, node->waiting).text);
     if (!picture->options.by_calls && !picture->options.invert && node->self > 0)
         fprintf(out, "; self %s", amount_text(profile, node->self).text);
     if ((node->flags & TREE_COUNTED) != 0)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "cli/settings.h"
 #include "model/names/display_names.h"
@@ -13,6 +14,7 @@
 #include "views/tree_choice.h"
 
 #define DEFAULT_THRESHOLD 0.005
+#define WAITING_HEADING "off-CPU"
 
 enum {
     BAR_CELLS = 10,
@@ -76,6 +78,11 @@ static void write_share(const struct printer *printer, double percent)
     set_style(printer, "0");
 }
 
+static bool shows_waiting(const struct printer *printer)
+{
+    return printer->report->profile->clock == FORMAT_CLOCK_WALL && !printer->options.by_calls;
+}
+
 static void write_amount(const struct printer *printer, double amount, bool shown)
 {
     if (shown)
@@ -92,6 +99,8 @@ static void write_amounts(const struct printer *printer, const struct tree_node 
     write_share(printer, percent_of(node->total, printer->tree.nodes.items[0].total));
     if (!printer->options.by_calls) {
         write_amount(printer, node->total, true);
+        if (shows_waiting(printer))
+            write_amount(printer, node->waiting, node->waiting > 0);
         if (!printer->options.invert)
             write_amount(printer, node->self, node->self > 0);
     } else if (printer->estimates && node->arc != NONE) {
@@ -160,7 +169,10 @@ static void write_node(struct printer *printer, const struct tree_node *node)
 
 static void write_omitted(struct printer *printer, const struct tree_node *parent)
 {
-    const struct tree_node rest = {.function = NONE, .arc = NONE, .total = parent->omitted};
+    const struct tree_node rest = {.function = NONE,
+                                   .arc = NONE,
+                                   .total = parent->omitted,
+                                   .waiting = parent->omitted_waiting};
     write_amounts(printer, &rest);
     write_calls(printer, &rest);
     write_guides(printer, parent->depth + 1, true);
@@ -201,6 +213,8 @@ static void write_heading(const struct printer *printer)
     fprintf(printer->out, "%6s %*s", "share", BAR_CELLS, "");
     if (!options->by_calls || printer->estimates)
         fprintf(printer->out, " %*s", printer->amount_width, "total");
+    if (shows_waiting(printer))
+        fprintf(printer->out, " %*s", printer->amount_width, WAITING_HEADING);
     if (!options->by_calls && !options->invert)
         fprintf(printer->out, " %*s", printer->amount_width, "self");
     fprintf(printer->out, " %*s  name", printer->calls_width, "calls");
@@ -230,7 +244,8 @@ static void fit_columns(struct printer *printer)
     printer->calls_width = snprintf(NULL, 0, "%" PRIu64, most_calls) + 1;
     printer->amount_width = snprintf(NULL, 0, "%.*f", amount_decimals(printer->report->profile),
                                      printer->report->summary->amount);
-    printer->amount_width = (printer->amount_width < 5 ? 5 : printer->amount_width) + 1;
+    const int heading_width = (int)strlen(shows_waiting(printer) ? WAITING_HEADING : "total");
+    printer->amount_width = MAX(printer->amount_width, heading_width) + 1;
 
     /* On a terminal, the guides may take half of what the figures leave. */
     const uint32_t width = printer->report->terminal_width;

@@ -203,3 +203,24 @@ def test_a_profile_without_stacks(work):
 @pytest.mark.parametrize("option", ["--by=size", "--threshold=101", "--threshold=%", "--depth=-1"])
 def test_bad_values(work, option):
     assert option.split("=")[0] in work.gprof_report(option, status=2).stderr
+
+
+def test_inverted_with_a_focus_shows_its_callers(work, modules):
+    two_callers(modules).save(work)
+    assert rows(tree(work, "--invert", "--focus=sort", "--depth=2")) == [
+        "100.0% 0.796 2 sort",
+        "100.0% 0.796 2 ` main ...",
+    ]
+    by_calls = rows(tree(work, "--invert", "--focus=work", "--by=calls", "--depth=2"))
+    assert by_calls == ["100.0% 100 work", "99.0% 99 + often ...", "1.0% 1 ` seldom ..."]
+
+
+def test_the_wall_clock_shows_waiting_apart(work, modules):
+    made = MadeUp(modules, clock="wall").samples({"main work": 1})
+    made.recording.sample([made.place("main"), made.place("work")], 3, waiting=True)
+    made.save(work)
+    assert rows(tree(work)) == ["100.0% 4.000 3.000 main", "100.0% 4.000 3.000 4.000 ` work"]
+    inverted = ["100.0% 4.000 3.000 work", "100.0% 4.000 3.000 ` main"]
+    assert rows(tree(work, "--invert")) == inverted
+    assert rows(tree(work, "--invert", "--focus=main")) == ["100.0% 4.000 3.000 main"]
+    assert "off-CPU 3.00 s" in work.gprof_report("--format=svg").stdout

@@ -24,8 +24,10 @@ static void sum_totals(struct call_tree *draft)
     for (uint32_t i = draft->nodes.count; i-- > 0;) {
         struct tree_node *node = &draft->nodes.items[i];
         node->total += node->self;
-        if (node->parent != NONE)
-            draft->nodes.items[node->parent].total += node->total;
+        if (node->parent == NONE)
+            continue;
+        draft->nodes.items[node->parent].total += node->total;
+        draft->nodes.items[node->parent].waiting += node->waiting;
     }
 }
 
@@ -70,6 +72,7 @@ static void measure_subtrees(struct call_tree *draft, const struct call_tree_opt
         parent->end += node->end;
         if (node->end == 0 && !is_empty(node, options)) {
             parent->omitted += node->total;
+            parent->omitted_waiting += node->waiting;
             parent->omitted_children++;
         }
     }
@@ -149,7 +152,7 @@ static bool is_focus_root(const struct profile *profile, const struct tree_node 
                           const struct call_tree_options *options)
 {
     return options->from_focus && !options->by_calls && node->depth == 1 &&
-           (profile->functions.items[node->function].flags & FUNCTION_FOCUSED) != 0;
+           is_focused(profile, node->function);
 }
 
 static void attach_calls(struct call_tree *tree, const struct profile *profile,
@@ -211,19 +214,31 @@ static void mark_recursion(struct call_tree *tree, const struct profile *profile
     free(open_until);
 }
 
+static bool starts_at_focus(const struct profile *profile, const struct call_tree_options *options)
+{
+    if (!options->from_focus || (options->by_calls && !options->invert))
+        return false;
+    for (uint32_t i = 0; i < profile->functions.count; i++)
+        if (is_focused(profile, i))
+            return true;
+    return false;
+}
+
 void call_tree_build(struct call_tree *tree, const struct profile *profile,
                      const struct summary *summary, const struct call_tree_options *options)
 {
     const uint32_t max_depth = options->max_depth != 0 ? options->max_depth : UINT32_MAX;
+    const bool from_focus = starts_at_focus(profile, options);
     struct call_tree draft = {0};
 
     tree_draft_add(&draft, NONE, NONE);
     if (options->by_calls)
-        tree_draft_from_arcs(&draft, profile, summary, options->invert);
+        tree_draft_from_arcs(&draft, profile, summary, options->invert, from_focus);
     else if (options->invert)
-        tree_draft_inverted(&draft, profile, call_tree_least(options, summary->amount), max_depth);
+        tree_draft_inverted(&draft, profile, from_focus, call_tree_least(options, summary->amount),
+                            max_depth);
     else
-        tree_draft_top_down(&draft, profile, options->from_focus);
+        tree_draft_top_down(&draft, profile, from_focus);
 
     sum_totals(&draft);
     const double whole = options->by_calls ? draft.nodes.items[0].total : summary->amount;

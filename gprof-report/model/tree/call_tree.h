@@ -8,7 +8,7 @@
 struct call_tree_options {
     bool by_calls;      /* from the counted arcs alone; amounts are then calls */
     bool invert;        /* a node's children are its callers */
-    bool from_focus;    /* top down by time: start at the functions of --focus, if any */
+    bool from_focus;    /* start at the functions of --focus, if any; by calls, only if inverted */
     uint32_t max_nodes; /* the heaviest to keep; 0 for all */
     uint32_t max_depth; /* levels to keep; 0 for all */
     double threshold;   /* the share of the whole, from 0 to 1, below which a subtree is left out */
@@ -38,7 +38,9 @@ struct tree_node {
     uint64_t calls;    /* on that arc, in the whole profile; at depth 1, mostly the function's */
     double total;      /* self + omitted + the totals of its children */
     double self;
+    double waiting; /* the part of `total` spent off the CPU; in a draft, of `self` */
     double omitted; /* in children that were left out */
+    double omitted_waiting;
     uint32_t omitted_children;
 };
 

@@ -14,11 +14,17 @@ static inline uint32_t tree_draft_add(struct call_tree *draft, uint32_t parent, 
         (struct tree_node){.function = function, .parent = parent, .depth = depth, .arc = NONE});
 }
 
+static inline bool is_focused(const struct profile *profile, uint32_t function)
+{
+    return (profile->functions.items[function].flags & FUNCTION_FOCUSED) != 0;
+}
+
+/* With `from_focus`, some function must be focused. */
 void tree_draft_top_down(struct call_tree *draft, const struct profile *profile, bool from_focus);
 /* Prunes as it goes: a whole inverted tree can be as large as the sum of all stacks' depths. */
-void tree_draft_inverted(struct call_tree *draft, const struct profile *profile, double least_total,
-                         uint32_t max_depth);
+void tree_draft_inverted(struct call_tree *draft, const struct profile *profile, bool from_focus,
+                         double least_total, uint32_t max_depth);
 void tree_draft_from_arcs(struct call_tree *draft, const struct profile *profile,
-                          const struct summary *summary, bool invert);
+                          const struct summary *summary, bool invert, bool from_focus);
 
 #endif

@@ -97,7 +97,7 @@ static bool starts_a_tree(const struct vertex *vertex, bool invert)
 }
 
 void tree_draft_from_arcs(struct call_tree *draft, const struct profile *profile,
-                          const struct summary *summary, bool invert)
+                          const struct summary *summary, bool invert, bool from_focus)
 {
     const uint32_t count = profile->functions.count;
     struct expansion expansion = {
@@ -113,12 +113,13 @@ void tree_draft_from_arcs(struct call_tree *draft, const struct profile *profile
     link_arcs(&expansion, profile);
 
     for (uint32_t i = 0; i < count; i++)
-        if (starts_a_tree(&expansion.vertices[i], invert))
+        if (from_focus ? is_focused(profile, i) && summary->functions[i].present
+                       : starts_a_tree(&expansion.vertices[i], invert))
             tree_draft_add(draft, 0, i);
     expand_queue(&expansion);
 
     /* What remains are cycles that nothing leads into. */
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; !from_focus && i < count; i++) {
         if (expansion.vertices[i].first_arc != NONE && expansion.vertices[i].expanded_at == NONE) {
             tree_draft_add(draft, 0, i);
             expand_queue(&expansion);

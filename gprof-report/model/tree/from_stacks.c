@@ -13,10 +13,7 @@ static bool has_flag(const struct profile *profile, uint32_t node, uint32_t flag
 /* Marks the frames that only lead to a focused function. The root of a part stays. */
 static void mark_lead_in(const struct profile *profile, bool *lead_in)
 {
-    bool any_focused = false;
-    VECTOR_EACH (function, profile->functions)
-        any_focused |= (function->flags & FUNCTION_FOCUSED) != 0;
-    for (uint32_t i = 0; any_focused && !profile->estimated && i < profile->nodes.count; i++) {
+    for (uint32_t i = 0; !profile->estimated && i < profile->nodes.count; i++) {
         const uint32_t parent = profile->nodes.items[i].parent;
         lead_in[i] = (parent == NONE || lead_in[parent]) && !has_flag(profile, i, FUNCTION_FOCUSED);
     }
@@ -45,8 +42,10 @@ void tree_draft_top_down(struct call_tree *draft, const struct profile *profile,
             *child = tree_draft_add(draft, parent, function);
         drafted[i] = *child;
     }
-    VECTOR_EACH (sample, profile->samples)
+    VECTOR_EACH (sample, profile->samples) {
         draft->nodes.items[drafted[sample->node]].self += sample->amount;
+        draft->nodes.items[drafted[sample->node]].waiting += sample->waiting;
+    }
     map_free(&children);
     free(lead_in);
     free(drafted);
@@ -55,14 +54,14 @@ void tree_draft_top_down(struct call_tree *draft, const struct profile *profile,
 /* A stack being read from its leaf outward. */
 struct cursor {
     uint32_t at; /* in the top-down tree; its root once the stack is used up */
-    double amount;
+    double amount, waiting;
 };
 
 /* The cursors that have led to one node of the inverted tree. */
 struct group {
     uint32_t node;
     uint32_t first, count;
-    double total;
+    double total, waiting;
 };
 
 struct inversion {
@@ -80,6 +79,7 @@ static void count_callers(struct inversion *inversion, const struct group *whole
         const struct cursor *cursor = &inversion->cursors[i];
         if (cursor->at == 0) {
             inversion->draft->nodes.items[whole->node].self += cursor->amount;
+            inversion->draft->nodes.items[whole->node].waiting += cursor->waiting;
             continue;
         }
         const uint32_t function = inversion->top_down[cursor->at].function;
@@ -91,6 +91,7 @@ static void count_callers(struct inversion *inversion, const struct group *whole
         struct group *group = &inversion->pending.items[inversion->group_of[function]];
         group->count++;
         group->total += cursor->amount;
+        group->waiting += cursor->waiting;
     }
 }
 
@@ -116,18 +117,38 @@ static void split_group(struct inversion *inversion, const struct group *whole)
         const struct tree_node *frame = &inversion->top_down[old->at];
         struct group *group = &groups[inversion->group_of[frame->function]];
         inversion->cursors[group->first + group->count++] =
-            (struct cursor){frame->parent, old->amount};
+            (struct cursor){frame->parent, old->amount, old->waiting};
     }
     for (uint32_t i = first_new; i < inversion->pending.count; i++)
         inversion->group_of[inversion->draft->nodes.items[groups[i].node].function] = NONE;
 }
 
-void tree_draft_inverted(struct call_tree *draft, const struct profile *profile, double least_total,
-                         uint32_t max_depth)
+/* Moves each stack's amount out to its outermost focused frame. */
+static void cut_at_focus(struct call_tree *top_down, const struct profile *profile)
+{
+    struct tree_node *nodes = top_down->nodes.items;
+    uint32_t *focused = new_indexes(top_down->nodes.count);
+    for (uint32_t i = 1; i < top_down->nodes.count; i++) {
+        focused[i] = focused[nodes[i].parent];
+        if (focused[i] != NONE) {
+            nodes[focused[i]].self += nodes[i].self;
+            nodes[focused[i]].waiting += nodes[i].waiting;
+            nodes[i].self = nodes[i].waiting = 0;
+        } else if (is_focused(profile, nodes[i].function)) {
+            focused[i] = i;
+        }
+    }
+    free(focused);
+}
+
+void tree_draft_inverted(struct call_tree *draft, const struct profile *profile, bool from_focus,
+                         double least_total, uint32_t max_depth)
 {
     struct call_tree top_down = {0};
     tree_draft_add(&top_down, NONE, NONE);
     tree_draft_top_down(&top_down, profile, false);
+    if (from_focus)
+        cut_at_focus(&top_down, profile);
 
     struct inversion inversion = {
         .draft = draft,
@@ -140,16 +161,19 @@ void tree_draft_inverted(struct call_tree *draft, const struct profile *profile,
     struct group all = {0};
     for (uint32_t i = 1; i < top_down.nodes.count; i++)
         if (top_down.nodes.items[i].self > 0)
-            inversion.cursors[all.count++] = (struct cursor){i, top_down.nodes.items[i].self};
+            inversion.cursors[all.count++] =
+                (struct cursor){i, top_down.nodes.items[i].self, top_down.nodes.items[i].waiting};
     split_group(&inversion, &all);
 
     while (inversion.pending.count > 0) {
         const struct group group = inversion.pending.items[--inversion.pending.count];
         struct tree_node *node = &draft->nodes.items[group.node];
-        if (group.total < least_total || node->depth > max_depth)
-            node->self = group.total; /* it will be left out, and only its total matters */
-        else
+        if (group.total < least_total || node->depth > max_depth) {
+            node->self = group.total; /* it will be left out, and only its totals matter */
+            node->waiting = group.waiting;
+        } else {
             split_group(&inversion, &group);
+        }
     }
     VECTOR_FREE(inversion.pending);
     free(inversion.group_of);
