@@ -56,11 +56,17 @@ static void apply_hide(struct profile *profile, const string_list *words)
     if (words->count == 0)
         return;
     bool *modules = NEW_ARRAY(bool, profile->modules.count);
-    VECTOR_EACH (word, *words)
-        if (!module_match(*word, profile, modules))
+    bool any = false;
+    VECTOR_EACH (word, *words) {
+        if (module_match(*word, profile, modules))
+            any = true;
+        else
             warning("--hide=%s matches no module of this profile", *word);
-    filter_hidden(profile, modules);
-    profile_restack(profile, NULL);
+    }
+    if (any) {
+        filter_hidden(profile, modules);
+        profile_restack(profile, NULL);
+    }
     free(modules);
 }
 

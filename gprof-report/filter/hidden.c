@@ -37,7 +37,9 @@ void filter_hidden(struct profile *profile, const bool *modules)
     bool *hidden = NEW_ARRAY(bool, profile->functions.count + 1);
     for (uint32_t i = 0; i < profile->functions.count; i++) {
         struct function *function = &profile->functions.items[i];
-        hidden[i] = function->module != NONE && modules[function->module];
+        /* Nothing recorded says which library a stub leads to, so all of them go. */
+        hidden[i] =
+            function->module != NONE && (modules[function->module] || function_is_stub(function));
         if (hidden[i])
             function->flags &= ~(uint32_t)FUNCTION_COUNTED;
     }

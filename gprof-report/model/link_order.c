@@ -27,7 +27,7 @@ static bool is_linked(const struct profile *profile, uint32_t index, uint32_t mo
     const struct function *function = &profile->functions.items[index];
     return function->module == module &&
            !(function->flags & (FUNCTION_UNNAMED | FUNCTION_INLINE_ROW)) &&
-           strstr(function->symbol, "@plt") == NULL;
+           !function_is_stub(function);
 }
 
 static uint32_t head_of(struct link *links, uint32_t function)

@@ -274,3 +274,8 @@ const char *profile_unit(const struct profile *profile)
 {
     return profile_is_time(profile) ? "seconds" : clock_name(profile->clock);
 }
+
+bool function_is_stub(const struct function *function)
+{
+    return strstr(function->symbol, "@plt") != NULL;
+}

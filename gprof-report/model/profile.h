@@ -278,6 +278,7 @@ uint32_t profile_synthetic_root(struct profile *profile, const char *name); /* a
 uint64_t count_sum(uint64_t left, uint64_t right); /* stops at the largest count */
 /* A sum with no calls is empty, whatever else it holds. */
 void timing_add(struct timing *sum, const struct timing *timing);
+bool function_is_stub(const struct function *function); /* in a PLT */
 
 /* Each adds to the item with the same key. */
 void profile_add_sample(struct profile *profile, const struct sample *sample);

@@ -6,8 +6,10 @@ from collections import Counter
 
 import pytest
 
+from disassembly import Code
 from harness import Report
 from made_up_stacks import NUMBERED, MadeUp, build_modules, plain_gmon, two_callers, two_threads
+from recording_writer import Recording
 
 
 @pytest.fixture(scope="module")
@@ -185,3 +187,15 @@ def test_a_tree_starts_at_the_focus(work, modules):
     text = work.gprof_report("--format=tree", "--focus=work").stdout
     assert text.splitlines()[-1].split() == ["100.0%", "#" * 10, "1.000", "1.000", "100", "work"]
     assert "seldom" in work.gprof_report("--format=tree", "--focus=work", "--invert").stdout
+
+
+def test_hide_takes_the_stubs_along(work):
+    source = work.write("stub.c", "int getpid(void);\nint main(void) { return getpid(); }\n")
+    program = work.compile(source, flags="-O0", link=False)
+    recording = Recording()
+    code = Code(recording, program)
+    recording.module(work.run("cc", "-print-file-name=libc.so.6").stdout.strip())
+    recording.sample([code.after_call("main", "getpid"), code.start("getpid@plt")], 1)
+    recording.save(work / "arcprof.data")
+    assert table(work.report())["getpid@plt"] == (1, None)
+    assert table(work.report("--hide=libc")) == {"main": (1, None)}
