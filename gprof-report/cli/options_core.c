@@ -5,6 +5,7 @@
 #include "cli/help.h"
 #include "cli/option.h"
 #include "cli/run_commands.h"
+#include "support/file.h"
 #include "views/view.h"
 
 #define DEFAULT_WATCH_SECONDS 2
@@ -66,11 +67,24 @@ static bool check_output(const struct settings *settings, struct error *error)
     return true;
 }
 
+/* Any unknown name gets text, but these promise something else. */
+static void warn_of_misleading_name(const char *path)
+{
+    static const char *const suffixes[] = {".png", ".jpg", ".jpeg", ".gif",  ".pdf", ".ps",
+                                           ".csv", ".tsv", ".xml",  ".yaml", ".gz",  ".zip"};
+    for (size_t i = 0; i < LENGTH_OF(suffixes); i++)
+        if (path_has_suffix(path, suffixes[i]))
+            warning("%s: there is no %s format, so this is text; --help lists the formats", path,
+                    suffixes[i]);
+}
+
 static bool finish(struct settings *settings, struct error *error)
 {
     if (settings->input.run != NULL && settings->input.all_runs && !settings->gprof.sections)
         return fail_usage(error, "--run picks one run, and --all sums them: give one of the two");
     settings->view = settings_asked_view(settings);
+    if (settings->view == NULL && settings->output != NULL)
+        warn_of_misleading_name(settings->output);
     if (settings->view == NULL)
         settings->view = settings->live.repeat ? &view_activity : views[0];
     return check_output(settings, error);

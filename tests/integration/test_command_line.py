@@ -157,3 +157,9 @@ def test_a_library_as_the_operand_is_pointed_to_module(work):
     assert "--module=" in work.gprof_report(library, status=1).stderr
     host = work.write("host.c", "int one(void); int main(void) { return one(); }")
     assert work.run("gcc", host, library).stderr == ""  # the runtime draws no linker warning
+
+
+def test_a_name_that_promises_another_format_is_told(work, recording):
+    assert "no .png format" in work.gprof_report(recording, "-o", "out.png").stderr
+    assert work.gprof_report(recording, "-o", "out.log").stderr == ""
+    assert work.gprof_report(recording, "-o", "out.png", "--format=text").stderr == ""
