@@ -3,8 +3,10 @@
 #include "support/json.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "cli/settings.h"
+#include "model/amount.h"
 #include "model/lines.h"
 #include "support/memory.h"
 #include "views/compare/views.h"
@@ -17,7 +19,7 @@ enum { JSON_VERSION = 1 };
 struct document {
     struct json json;
     const struct report *report;
-    uint32_t *ids; /* parallel to profile.functions */
+    uint32_t *ids; /* parallel to profile.functions; NONE for one that is not listed */
 };
 
 static void write_id(struct json *json, const char *key, uint64_t id)
@@ -127,10 +129,17 @@ static void write_function(struct document *document, uint32_t index)
     json_close(json, '}');
 }
 
-static void write_functions(struct document *document)
+struct listed {
+    double weight;
+    uint64_t calls;
+    uint32_t function;
+};
+
+typedef VECTOR(struct listed) listed_functions;
+
+static listed_functions list_functions(const struct report *report)
 {
-    const struct profile *profile = document->report->profile;
-    uint32_t written = 0;
+    const struct profile *profile = report->profile;
     /* In a window, a call may end that neither began there nor was sampled. */
     bool *timed = NEW_ARRAY(bool, profile->functions.count);
     VECTOR_EACH (timing, profile->timings) {
@@ -138,16 +147,44 @@ static void write_functions(struct document *document)
         if (timing->caller != NONE)
             timed[timing->caller] = true;
     }
-    json_open(&document->json, "functions", '[');
+    listed_functions list = {0};
     for (uint32_t i = 0; i < profile->functions.count; i++) {
-        if (!document->report->summary->functions[i].present && !timed[i] &&
-            !(profile->detail & DETAIL_UNUSED))
-            continue;
-        document->ids[i] = written++;
-        write_function(document, i);
+        const struct function_total *total = &report->summary->functions[i];
+        const double weight = report->settings->views.by == BY_CALLS ? 0 : total->self;
+        if (total->present || timed[i] || (profile->detail & DETAIL_UNUSED))
+            VECTOR_PUSH(list, {weight, total->counted ? total->calls : 0, i});
     }
     free(timed);
+    return list;
+}
+
+static int compare_listed(const void *left, const void *right)
+{
+    const struct listed *a = left, *b = right;
+    int order = compare_amounts(b->weight, a->weight);
+    if (order == 0)
+        order = COMPARE(b->calls, a->calls);
+    return order != 0 ? order : COMPARE(a->function, b->function);
+}
+
+static void write_functions(struct document *document)
+{
+    const uint32_t top = document->report->settings->views.top;
+    listed_functions list = list_functions(document->report);
+    if (top != 0) {
+        VECTOR_SORT(list, compare_listed);
+        json_count(&document->json, "functions_left_out", list.count - MIN(list.count, top));
+        list.count = MIN(list.count, top);
+    }
+    free(document->ids);
+    document->ids = new_indexes(document->report->profile->functions.count);
+    json_open(&document->json, "functions", '[');
+    for (uint32_t i = 0; i < list.count; i++) {
+        document->ids[list.items[i].function] = i;
+        write_function(document, list.items[i].function);
+    }
     json_close(&document->json, ']');
+    VECTOR_FREE(list);
 }
 
 static void write_arcs(struct document *document)
@@ -155,6 +192,9 @@ static void write_arcs(struct document *document)
     struct json *json = &document->json;
     json_open(json, "arcs", '[');
     VECTOR_EACH (arc, document->report->summary->arcs) {
+        if (document->ids[arc->callee] == NONE ||
+            (arc->caller != NONE && document->ids[arc->caller] == NONE))
+            continue;
         json_open(json, NULL, '{');
         if (arc->caller == NONE)
             json_null(json, "caller");
@@ -178,7 +218,7 @@ static void write_lines(struct document *document)
     lines_measure(&lines, profile);
     json_open(json, "lines", '[');
     VECTOR_EACH (row, lines.rows) {
-        if (row->self == 0)
+        if (row->self == 0 || document->ids[row->function] == NONE)
             continue;
         json_open(json, NULL, '{');
         json_count(json, "function", document->ids[row->function]);
@@ -246,7 +286,7 @@ static bool json_write(const struct report *report, FILE *out, struct error *err
     struct document document = {
         .json = {.out = out, .line_depth = 2},
         .report = report,
-        .ids = NEW_ARRAY(uint32_t, report->profile->functions.count),
+
     };
     json_open(&document.json, NULL, '{');
     write_totals(&document.json, report);

@@ -199,3 +199,15 @@ def test_hide_takes_the_stubs_along(work):
     recording.save(work / "arcprof.data")
     assert table(work.report())["getpid@plt"] == (1, None)
     assert table(work.report("--hide=libc")) == {"main": (1, None)}
+
+
+def test_top_shortens_the_json(work, modules):
+    two_callers(modules).save(work)
+    document = json.loads(work.gprof_report("--format=json", "--top=3", "--order").stdout)
+    assert [row["name"] for row in document["functions"]] == ["work", "lib_sort", "compare"]
+    assert [(arc["caller"], arc["callee"], arc["calls"]) for arc in document["arcs"]] == [
+        (1, 2, 5000)
+    ]
+    assert (document["seconds"], document["functions_left_out"]) == (2, 6)
+    assert [row["id"] for row in document["order"]] == [None] * 3
+    assert set(table(work.report("--top=2", "--by=calls"))) == {"compare", "work"}

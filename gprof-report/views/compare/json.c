@@ -6,11 +6,13 @@
 #include "compare/gate.h"
 #include "compare/ranks.h"
 #include "model/amount.h"
+#include "views/compare/grid.h"
 #include "views/compare/views.h"
 
 static void write_id(struct json *json, const char *key, const uint32_t *ids, uint32_t function)
 {
-    json_count_or_null(json, key, function == NONE ? 0 : ids[function], function != NONE);
+    const uint32_t id = function == NONE ? NONE : ids[function];
+    json_count_or_null(json, key, id, id != NONE);
 }
 
 static void write_time_change(struct json *json, const char *key, const struct time_change *time)
@@ -68,8 +70,9 @@ static void write_diff(struct json *json, const struct report *report, const uin
     write_side(json, "before", comparison->base_summary, comparison->runs_before);
     write_side(json, "after", report->summary, comparison->runs_after);
     json_open(json, "functions", '[');
-    VECTOR_EACH (change, comparison->changes)
-        write_change(json, report, ids, change);
+    for (uint32_t i = 0; i < grid_rows_kept(comparison->changes.count, report->settings->views.top);
+         i++)
+        write_change(json, report, ids, &comparison->changes.items[i]);
     json_close(json, ']');
     json_close(json, '}');
 }
@@ -132,8 +135,9 @@ static void write_ranks(struct json *json, const struct report *report, const ui
     }
     json_close(json, ']');
     json_open(json, "functions", '[');
-    VECTOR_EACH (row, ranks.functions)
-        write_ranked_function(json, report, ids, &ranks, row);
+    for (uint32_t i = 0; i < grid_rows_kept(ranks.functions.count, report->settings->views.top);
+         i++)
+        write_ranked_function(json, report, ids, &ranks, &ranks.functions.items[i]);
     json_close(json, ']');
     json_close(json, '}');
     ranks_free(&ranks);
@@ -143,7 +147,8 @@ static void write_order(struct json *json, const struct report *report, const ui
 {
     const struct first_calls calls = first_calls_compute(report->profile);
     json_open(json, "order", '[');
-    for (const struct first_call *call = calls.items; call < calls.items + calls.count; call++) {
+    for (uint32_t i = 0; i < grid_rows_kept(calls.count, report->settings->views.top); i++) {
+        const struct first_call *call = &calls.items[i];
         const struct function_total *total = &report->summary->functions[call->function];
         json_open(json, NULL, '{');
         write_id(json, "id", ids, call->function);

@@ -60,6 +60,8 @@ static void write_json_rows(struct json *json, const call_time_list *rows, bool 
 {
     json_open(json, of_arcs ? "arcs" : "functions", '[');
     VECTOR_EACH (row, *rows) {
+        if (ids[row->callee] == NONE || (row->caller != NONE && ids[row->caller] == NONE))
+            continue;
         json_open(json, NULL, '{');
         if (of_arcs && row->caller == NONE)
             json_null(json, "caller");
