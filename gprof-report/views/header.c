@@ -18,8 +18,9 @@ enum {
     MISSED_SAMPLES = 10, /* fewer are explained by the start and end of any process */
 };
 
-#define Z_95 1.96        /* standard deviations that hold 95% of a normal distribution */
-#define LARGE_SHARE 0.10 /* of the total: worth a sentence of advice */
+#define Z_95 1.96          /* standard deviations that hold 95% of a normal distribution */
+#define FAST_PERIOD 0.0039 /* seconds: shorter than the usual tick, at 250 Hz */
+#define LARGE_SHARE 0.10   /* of the total: worth a sentence of advice */
 
 enum tone { PLAIN, CAUTION };
 
@@ -172,10 +173,14 @@ static void describe_attribution(struct header *header, const struct report *rep
                  "-larcprof, or run the program under arcprof.");
     if (unsampled >= LARGE_SHARE &&
         unsampled * report->summary->amount >= MISSED_SAMPLES * report->profile->period)
-        add_line(header, CAUTION,
-                 "No sample saw %.1f%% of the time, shown as " NAME_UNSAMPLED
-                 ": short threads and processes escape the timer. A higher ARCPROF_RATE sees more.",
-                 100 * unsampled);
+        add_line(
+            header, CAUTION,
+            "No sample saw %.1f%% of the time, shown as " NAME_UNSAMPLED
+            ": short threads and processes escape the timer%s.",
+            100 * unsampled,
+            report->profile->period < FAST_PERIOD
+                ? ", and at a rate above the kernel's tick, so does the time spent in page faults"
+                : ". A higher ARCPROF_RATE sees more");
 }
 
 static void describe_losses(struct header *header, const struct losses *lost)
