@@ -409,12 +409,12 @@ class TestInBrowser:
         assert page.rows("functions")[0]["total"] == "800 53.3%"
 
     def test_event_clock_names_its_unit(self, work, page, program):
-        recording = record(program, scale=10_000, clock="page-faults", period=100)
+        recording = record(program, scale=10_020, clock="page-faults", period=100)
         page.open(write_page(work, recording.save(work.path)), "function=parse")
         assert page.text("#functions th[data-key=self]") == "Self, page-faults"
         facts = page.facts("subject-facts")
-        assert facts["Total"] == "10,000 page-faults (50.0%)"
-        assert facts["Per call"] == "2,500 page-faults"
+        assert facts["Total"] == "10,020 page-faults (50.0%)"
+        assert facts["Per call"] == "2,505 page-faults"
 
     def test_estimate_is_the_jsons(self, work, page, path):
         page.open(write_page(work, "--estimate"))

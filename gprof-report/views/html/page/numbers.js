@@ -107,7 +107,7 @@ export class Numbers {
     perCall(total, calls) {
         if (calls <= 0 || total === 0) return "";
         const each = total / calls;
-        if (!this.isTime) return THREE_DIGITS.format(each);
+        if (!this.isTime) return (each < 100 ? THREE_DIGITS : WHOLE).format(each);
         const [size, name] = TIME_SCALES.find(([s]) => each >= s * 0.9995) ?? TIME_SCALES[3];
         return `${THREE_DIGITS.format(each / size)} ${name}`;
     }
