@@ -42,7 +42,8 @@ def test_pkg_config(project):
     need("pkg-config")
     follow(project, "pkg-config")
     for program, is_static in (("./prog", False), ("./prog-static", True)):
-        assert ("INTERP" not in project.run("readelf", "-l", program).stdout) == is_static
+        segments = project.run("readelf", "-l", program).stdout
+        assert ("INTERP" not in segments, "GNU_EH_FRAME" in segments) == (is_static, True)
         project.run(program)
         check_counts(project, program)
 
