@@ -2,6 +2,7 @@
 /* Takes a profile through each stage in turn. */
 #include "pipeline.h"
 
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -52,7 +53,9 @@ static void describe_terminal(struct report *report, FILE *out)
     const bool known = ioctl(fileno(out), TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
     report->terminal_width = known ? size.ws_col : DEFAULT_TERMINAL_WIDTH;
     const char *no_colour = getenv("NO_COLOR");
-    report->colour = no_colour == NULL || *no_colour == '\0';
+    const char *terminal = getenv("TERM");
+    report->colour = (no_colour == NULL || *no_colour == '\0') &&
+                     (terminal == NULL || strcmp(terminal, "dumb") != 0);
 }
 
 static bool write_view(struct report *report, struct error *error)

@@ -148,6 +148,7 @@ class Workspace:
     def on_terminal(self, *arguments: Word, env: dict[str, str] | None = None) -> str:
         """What gprof-report prints when its output is a terminal."""
         screen, terminal = pty.openpty()
+        env = {"TERM": "xterm"} | (env or {})
         child = self.start(REPORT, *arguments, env=env, stdin=subprocess.DEVNULL, stdout=terminal)
         os.close(terminal)
         output = b""

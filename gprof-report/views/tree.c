@@ -18,7 +18,8 @@
 
 enum {
     BAR_CELLS = 10,
-    FIGURE_COLUMNS = 46, /* about what the figures take, left of the names */
+    FIGURE_COLUMNS = 46,  /* about what the figures take, left of the names */
+    WAITING_COLUMNS = 13, /* what the wall clock adds to them */
     LEAST_NAME_COLUMNS = 32,
     MAX_INDENT = 40, /* levels; after them the guides start again, so lines stay short */
 };
@@ -249,8 +250,9 @@ static void fit_columns(struct printer *printer)
 
     /* On a terminal, the guides may take half of what the figures leave. */
     const uint32_t width = printer->report->terminal_width;
+    const uint32_t figures = FIGURE_COLUMNS + (shows_waiting(printer) ? WAITING_COLUMNS : 0);
     const uint32_t room =
-        width > FIGURE_COLUMNS + LEAST_NAME_COLUMNS ? width - FIGURE_COLUMNS : LEAST_NAME_COLUMNS;
+        width > figures + LEAST_NAME_COLUMNS ? width - figures : LEAST_NAME_COLUMNS;
     printer->max_indent = width == 0 ? MAX_INDENT : room / 4;
     const bool whole_names = width == 0 || printer->report->settings->naming.full_names;
     display_names_create(&printer->names, printer->report->profile, whole_names ? 0 : room * 3 / 4);

@@ -150,6 +150,7 @@ def test_colour_is_for_terminals_that_want_it(work, modules):
     assert "\x1b[31m100.0% ██████████" in coloured
     assert "\x1b" not in plain + tree(work)
     assert plain.isascii()
+    assert "\x1b" not in work.on_terminal("--format=tree", env={"NO_COLOR": "", "TERM": "dumb"})
 
 
 def test_folded(work, modules):
