@@ -10,6 +10,7 @@
 
 struct ranked_owner {
     struct owner key;
+    int32_t rank;
     uint64_t process_start_ns;
     int32_t tid;
     uint32_t phase_order; /* the first owner with that phase */
@@ -73,9 +74,11 @@ static struct ranked_owner rank_owner(const struct profile *profile, uint32_t in
                                       struct map *phase_orders)
 {
     const struct owner *owner = &profile->owners.items[index];
-    struct ranked_owner ranked = {.key = {NONE, NONE, NULL}, .tid = INT32_MAX, .index = index};
+    struct ranked_owner ranked = {
+        .key = {NONE, NONE, NULL}, .rank = FORMAT_NO_RANK, .tid = INT32_MAX, .index = index};
     if ((split & (SPLIT_THREADS | SPLIT_PROCESSES)) != 0 && owner->process != NONE) {
         ranked.key.process = owner->process;
+        ranked.rank = profile->processes.items[owner->process].rank;
         ranked.process_start_ns = profile->processes.items[owner->process].start_ns;
     }
     if ((split & SPLIT_THREADS) != 0 && owner->thread != NONE) {
@@ -95,6 +98,8 @@ static struct ranked_owner rank_owner(const struct profile *profile, uint32_t in
 static int compare_owners(const void *left, const void *right)
 {
     const struct ranked_owner *a = left, *b = right;
+    if (a->rank != b->rank)
+        return COMPARE(a->rank, b->rank);
     if (a->process_start_ns != b->process_start_ns)
         return COMPARE(a->process_start_ns, b->process_start_ns);
     if (a->key.process != b->key.process)

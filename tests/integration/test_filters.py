@@ -211,3 +211,9 @@ def test_top_shortens_the_json(work, modules):
     assert (document["seconds"], document["functions_left_out"]) == (2, 6)
     assert [row["id"] for row in document["order"]] == [None] * 3
     assert set(table(work.report("--top=2", "--by=calls"))) == {"compare", "work"}
+
+
+def test_processes_come_in_the_order_of_their_ranks(work, modules):
+    for rank in (2, 0, 1):
+        MadeUp(modules, rank=rank, pid=100 + rank, run_id=7).calls({"main work": 1}).save(work)
+    assert [part["pid"] for part in work.report("--processes").data["parts"]] == [100, 101, 102]
