@@ -89,4 +89,5 @@ def test_completion_of_values_and_commands(work):
     assert complete(work, "arcprof", "--clock", "c") == {"cpu", "cycles", "cache-misses"}
     assert "gprof-report" in complete(work, "arcprof", "--rate", "=", "99", "gprof-r")
     assert complete(work, "gprof-report", "--format", "=", "t") >= {"text", "tree"}
+    assert complete(work, "gprof-report", "--by", "=", "c") == {"calls"}
     assert complete(work, "gprof-report", "-b", "prof") == {"profile.out"}
