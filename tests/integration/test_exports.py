@@ -12,7 +12,6 @@ from harness import need
 from made_up_stacks import (
     MadeUp,
     awkward_names,
-    build_modules,
     plain_gmon,
     two_callers,
     two_threads,
@@ -21,12 +20,6 @@ from made_up_stacks import (
 SVG = "{http://www.w3.org/2000/svg}"
 FORMATS = ["tree", "svg", "dot", "folded", "callgrind", "pprof"]
 SHOWN_NAMES = ["operator<", 'say "hi" & \\N', "new\\x0aline", "</script><b>", "bad\\xffbyte"]
-
-
-@pytest.fixture(scope="module")
-def modules(module_work):
-    build_modules(module_work)
-    return module_work
 
 
 def recursive(modules):

@@ -8,14 +8,8 @@ import pytest
 
 from disassembly import Code
 from harness import Report
-from made_up_stacks import NUMBERED, MadeUp, build_modules, plain_gmon, two_callers, two_threads
+from made_up_stacks import NUMBERED, MadeUp, plain_gmon, two_callers, two_threads
 from recording_writer import Recording
-
-
-@pytest.fixture(scope="module")
-def modules(module_work):
-    build_modules(module_work)
-    return module_work
 
 
 def table(report):

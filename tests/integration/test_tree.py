@@ -8,17 +8,10 @@ from made_up_stacks import (
     NUMBERED,
     MadeUp,
     awkward_names,
-    build_modules,
     plain_gmon,
     two_callers,
     two_threads,
 )
-
-
-@pytest.fixture(scope="module")
-def modules(module_work):
-    build_modules(module_work)
-    return module_work
 
 
 def tree(work, *options):
