@@ -261,12 +261,17 @@ static bool fail_option(const struct parser *parser, int result, const char *wor
     return fail_usage(error, "unknown option -%c; --help lists them", optopt);
 }
 
-/* `option` is what getopt_long returned for the word before the operand, given with no value. */
-static void note_detached(const struct parser *parser, int option, const char *operand)
+/* `option` is what getopt_long returned for `word`, the one before the operand. */
+static void note_detached(const struct parser *parser, int option, const char *word,
+                          const char *operand)
 {
     const struct option_spec *spec =
         option >= FIRST_LONG ? parser->specs.items[option - FIRST_LONG] : parser->by_letter[option];
     if (spec == NULL || argument_rule(spec) != optional_argument)
+        return;
+    const bool has_value = option >= FIRST_LONG ? strchr(word, '=') != NULL
+                                                : strchr(word, option) != word + strlen(word) - 1;
+    if (has_value)
         return;
     char *joined = option >= FIRST_LONG ? string_format("--%s=%s", spec->name, operand)
                                         : string_format("-%c%s", option, operand);
@@ -278,14 +283,13 @@ static void note_detached(const struct parser *parser, int option, const char *o
 static bool parse_words(const struct parser *parser, const string_list *words, struct error *error)
 {
     bool done = true;
-    int bare_option = 0;
+    int previous = 0;
     optind = 0;
     for (int result;
          done && (result = getopt_long((int)words->count, (char *const *)words->items,
                                        parser->shorts.items, parser->longs.items, NULL)) != -1;) {
         if (result == OPERAND)
-            note_detached(parser, bare_option, optarg);
-        bare_option = optarg == NULL ? result : 0;
+            note_detached(parser, previous, words->items[optind - 2], optarg);
         if (result == OPERAND)
             VECTOR_PUSH(parser->settings->operands, optarg);
         else if (result >= FIRST_LONG)
@@ -294,6 +298,7 @@ static bool parse_words(const struct parser *parser, const string_list *words, s
             done = apply(parser->settings, parser->by_letter[result], false, error);
         else
             done = fail_option(parser, result, words->items[optind - 1], error);
+        previous = result;
     }
     for (uint32_t i = (uint32_t)optind; i < words->count; i++)
         VECTOR_PUSH(parser->settings->operands, words->items[i]);

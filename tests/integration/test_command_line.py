@@ -135,7 +135,7 @@ def test_a_locale_with_decimal_commas_changes_nothing(work, recording):
 
 
 @pytest.mark.parametrize(
-    ("words", "joined"), [("-bp main", "-pmain"), ("--watch 1", "--watch=1"), ("-b main", None)]
+    ("words", "joined"), [("-bp main", "-pmain"), ("--watch 1", "--watch=1"), ("-pmap main", None)]
 )
 def test_a_value_that_is_not_attached_gets_a_hint(work, words, joined):
     hint = f"; if it is the value of an option, write {joined}" if joined else ""

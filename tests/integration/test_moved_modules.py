@@ -1,8 +1,8 @@
 """A module that was rebuilt, moved or damaged never gives a wrong name."""
 
 import random
-import struct
 import shutil
+import struct
 
 import pytest
 
