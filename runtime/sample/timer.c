@@ -23,7 +23,7 @@ static struct event_plan plan_for(enum format_clock clock, uint64_t rate)
     if (clock <= FORMAT_CLOCK_WALL)
         return (struct event_plan){.clock = clock,
                                    .period = rate != 0 ? NS_PER_SECOND / rate : tick_ns};
-    if (clock == FORMAT_CLOCK_PAGE_FAULTS && rate == 0)
+    if (clock == FORMAT_CLOCK_PAGE_FAULTS)
         return (struct event_plan){.clock = clock, .period = FAULTS_PER_SAMPLE};
     return (struct event_plan){.clock = clock, .rate = rate != 0 ? rate : NS_PER_SECOND / tick_ns};
 }
