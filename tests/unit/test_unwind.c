@@ -195,8 +195,10 @@ static void new_generation_voids_the_rules(void **state)
 {
     (void)state;
     walk_at_depth(1, CAPACITY);
-    uint32_t used = unwinder.rules.used;
+    getcontext(&context); /* the frames of that walk are gone */
     struct unwind_request request = request_for(0);
+    unwind_stack(&unwinder, &request, &count);
+    const uint32_t used = unwinder.rules.used;
     unwind_stack(&unwinder, &request, &count);
     assert_int_equal(unwinder.rules.used, used);
     request.generation = 1;
