@@ -2,6 +2,7 @@
 /* GNU gprof's options, and ours for the same tables. */
 #include "cli/option.h"
 #include "model/names/symspec.h"
+#include "read/object_map.h"
 
 /* An option's id is a section or a subject, with this for the options that leave things out. */
 enum { NEGATED = 1 << 16 };
@@ -135,12 +136,18 @@ static bool finish(struct settings *settings, struct error *error)
         return fail_usage(error, "-r and -R cannot be used together");
     if (settings->gprof.traditional)
         settings->naming.demangling = DEMANGLE_NONE;
-    return true;
+    if (settings->gprof.object_map == NULL)
+        return true;
+    settings->gprof.objects = NEW_ARRAY(struct object_map, 1);
+    return object_map_read(settings->gprof.objects, settings->gprof.object_map, error);
 }
 
 static void release(struct settings *settings)
 {
     VECTOR_FREE(settings->gprof.selectors);
+    if (settings->gprof.objects != NULL)
+        object_map_free(settings->gprof.objects);
+    free(settings->gprof.objects);
 }
 
 static const struct option_spec options[] = {

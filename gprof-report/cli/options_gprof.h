@@ -41,6 +41,7 @@ struct gprof_options {
     VECTOR(struct selector) selectors;
     string_list source_directories; /* each a list with colons */
     const char *object_map;         /* -R */
+    struct object_map *objects;     /* what that file says */
     const char *module;
     enum gmon_layout layout;
     uint32_t width; /* of the index */

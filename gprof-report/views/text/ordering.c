@@ -28,17 +28,12 @@ bool ordering_write(const struct listing *listing, struct error *error)
     if (module == NONE)
         return false;
     string_list symbols = link_order(&listing->profile, &listing->summary, module);
-    bool done = true;
-    if (listing->options->object_map != NULL) {
-        struct object_map map;
-        done = object_map_read(&map, listing->options->object_map, error);
-        if (done)
-            write_objects(listing->out, &map, &symbols);
-        object_map_free(&map);
+    if (listing->options->objects != NULL) {
+        write_objects(listing->out, listing->options->objects, &symbols);
     } else {
         VECTOR_EACH (symbol, symbols)
             text_write_line(listing->out, *symbol);
     }
     VECTOR_FREE(symbols);
-    return done;
+    return true;
 }
