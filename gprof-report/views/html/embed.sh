@@ -1,19 +1,20 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-3.0-or-later
 # Puts the page's files together and prints them as a C array.
-# usage: embed.sh PAGE.html STYLE.css MODULE.js...
+# usage: embed.sh PAGE.html STYLE.css... MODULE.js...
 #
 # The modules become one, without their import statements. So their top-level names must all
 # differ, and the one that starts the page must come last.
 set -eu
 skeleton=$1
-style=$2
-shift 2
+shift
+style=$(for file; do case $file in *.css) cat "$file" ;; esac done)
+while [ "${1%.css}" != "$1" ]; do shift; done
 
 print_page() {
     while IFS= read -r line; do
         case $line in
-        @STYLE@) cat "$style" ;;
+        @STYLE@) printf '%s\n' "$style" ;;
         @SCRIPT@) awk '/^import / { skip = 1 } !skip { print } /;$/ { skip = 0 }' "$@" ;;
         *) printf '%s\n' "$line" ;;
         esac

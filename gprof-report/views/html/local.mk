@@ -13,6 +13,9 @@ report_sources += \
 page_files = \
 	gprof-report/views/html/page/page.html \
 	gprof-report/views/html/page/page.css \
+	gprof-report/views/html/page/tables.css \
+	gprof-report/views/html/page/tooltip.css \
+	gprof-report/views/html/page/narrow.css \
 	gprof-report/views/html/page/annotation.js \
 	gprof-report/views/html/page/box_canvas.js \
 	gprof-report/views/html/page/branches.js \
