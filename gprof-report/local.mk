@@ -339,8 +339,8 @@ tests_unit_test_filter_timed_SOURCES = tests/unit/test_filter_timed.c
 check_PROGRAMS += tests/unit/test_text
 tests_unit_test_text_SOURCES = tests/unit/test_text.c
 
-check_PROGRAMS += tests/unit/clone_name
-tests_unit_clone_name_SOURCES = tests/unit/clone_name.c
+check_PROGRAMS += tests/unit/test_clone_name
+tests_unit_test_clone_name_SOURCES = tests/unit/test_clone_name.c
 
-check_PROGRAMS += tests/unit/display_names
-tests_unit_display_names_SOURCES = tests/unit/display_names.c
+check_PROGRAMS += tests/unit/test_display_names
+tests_unit_test_display_names_SOURCES = tests/unit/test_display_names.c
