@@ -7,6 +7,7 @@ import pytest
 import gprof_text
 from gprof_text import Line
 from harness import SOURCE, need
+from made_up_stacks import MadeUp
 from recording_writer import PROFILER, UNKNOWN, Recording
 
 NAMES = """
@@ -314,3 +315,10 @@ def test_uncounted_recursion_in_a_busy_main(work, programs):
     shown = text(work)
     assert gprof_text.graph(shown)["pong"].parents["pong"] == Line(None, None, "0/0")
     assert "75% lies in main itself. If its callees were inlined, --inlines" in shown
+
+
+@pytest.mark.parametrize("callers", [("often", "seldom"), ("seldom", "often")])
+def test_names_choose_the_main_caller_among_equals(work, modules, callers):
+    MadeUp(modules).samples({f"main {caller} work": 1 for caller in callers}).save(work)
+    graph = gprof_text.graph(text(work))
+    assert [name for name in callers if graph[name].children["work"].suppressed] == ["seldom"]

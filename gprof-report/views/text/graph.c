@@ -128,11 +128,19 @@ static void number_entries(struct graph *graph, const struct listing *listing)
     free(standings);
 }
 
+/* Names settle a tie, since the order of functions differs between a recording and its archive. */
+static bool outweighs(const struct listing *listing, const struct arc *arc, const struct arc *other)
+{
+    const int order = compare_amounts(arc->total, other->total);
+    return order != 0 ? order > 0
+                      : listing->name_ranks[arc->caller] < listing->name_ranks[other->caller];
+}
+
 /* Scripts such as gprof2dot add up the time again, along the callees' lines and by their counts.
  * They never return from a loop that is not declared a cycle, and give all of an uncounted
  * function's time to each of its callers. So they must not follow the arc that closes a loop, nor
  * any but the heaviest into a function with no counts. */
-static void find_repeats(struct graph *graph)
+static void find_repeats(struct graph *graph, const struct listing *listing)
 {
     struct components components;
     components_find(&components, &graph->summary, graph->function_count);
@@ -151,7 +159,7 @@ static void find_repeats(struct graph *graph)
         }
         struct intake *intake = &intakes[arc->callee];
         intake->has_count |= arc->counted && arc->calls != 0;
-        if (intake->heaviest == NULL || compare_amounts(arc->total, intake->heaviest->total) > 0)
+        if (intake->heaviest == NULL || outweighs(listing, arc, intake->heaviest))
             intake->heaviest = arc;
     }
     VECTOR_EACH (arc, graph->summary.arcs) {
@@ -208,7 +216,7 @@ void graph_build(struct graph *graph, const struct listing *listing)
     number_entries(graph, listing);
     graph->repeats = NEW_ARRAY(bool, graph->summary.arcs.count);
     if (!listing->profile.estimated)
-        find_repeats(graph);
+        find_repeats(graph, listing);
 }
 
 void graph_free(struct graph *graph)
