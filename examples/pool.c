@@ -4,7 +4,7 @@
  * a hundred is a big one, and those take two thirds of the time. Try `gprof-report --threads` for
  * each worker's part, and `arcprof --clock=wall ./pool` to see main wait. */
 #ifndef _GNU_SOURCE
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #endif
 #include <pthread.h>
 #include <stdatomic.h>

@@ -17,6 +17,8 @@ import signal
 from collections.abc import Sequence
 from pathlib import Path
 
+import pytest
+
 from harness import CXX_OF, LAUNCHER, LINK_FLAGS, PROGRAMS, Report, Workspace, need
 
 DIRECTORY = PROGRAMS / "cases"
@@ -31,6 +33,12 @@ def share_tolerance(report: Report) -> float:
 def directives(case: Path) -> list[tuple[str, list[str]]]:
     pattern = r"^ \* (build|launch|dies|calls|arc|self|total): (.*)$"
     return [(key, shlex.split(rest)) for key, rest in re.findall(pattern, case.read_text(), re.M)]
+
+
+def marks(case: Path) -> list[pytest.MarkDecorator]:
+    """own_sigprof counts its own timer's ticks, which a crowded core loses too."""
+    by_ticks = {"self", "total"} & dict(directives(case)).keys() or case.stem == "own_sigprof"
+    return [pytest.mark.alone] if by_ticks else []
 
 
 def build(work: Workspace, case: Path, cc: str, link_flags: Sequence[str] = LINK_FLAGS) -> None:

@@ -53,7 +53,7 @@ def link_flags(libdir):
 @pytest.mark.parametrize(
     ("case", "compiler"),
     [
-        pytest.param(case, compiler, id=f"{case.stem}-{compiler}")
+        pytest.param(case, compiler, id=f"{case.stem}-{compiler}", marks=cases.marks(case))
         for number, case in enumerate(cases.CASES)
         for compiler in COMPILERS
         if case.stem not in LEFT_OUT

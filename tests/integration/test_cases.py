@@ -9,7 +9,9 @@ pytestmark = pytest.mark.runtime
 full = pytest.mark.full
 
 
-@pytest.mark.parametrize("case", cases.CASES, ids=lambda case: case.stem)
+@pytest.mark.parametrize(
+    "case", [pytest.param(case, id=case.stem, marks=cases.marks(case)) for case in cases.CASES]
+)
 @pytest.mark.parametrize(
     ("compiler", "patch"),
     [

@@ -17,6 +17,7 @@ def need_events(done):
     assert done.stderr == ""
 
 
+@pytest.mark.alone
 def test_wall_time_goes_to_the_stack_that_waits(work):
     done = work.run(work.compile("runtime/waiting.c"), env=WALL)
     parts = dict(
@@ -73,6 +74,7 @@ def test_page_faults(work):
     assert report.sum("total", "few") == pytest.approx(2000, rel=0.02)
 
 
+@pytest.mark.alone
 def test_a_rate_above_the_tick(work):
     need_events(work.run(work.compile("runtime/cpu_time.c"), env={"ARCPROF_RATE": "5000"}))
     report = work.report()
@@ -81,6 +83,7 @@ def test_a_rate_above_the_tick(work):
         assert report.sum("total", name) == pytest.approx(0.4, abs=0.1), name
 
 
+@pytest.mark.alone
 def test_hardware_events_work_or_fall_back(work):
     done = work.run(work.compile("cases/callers.c"), env={"ARCPROF_CLOCK": "cycles"})
     report = work.report()

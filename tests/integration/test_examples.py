@@ -22,6 +22,7 @@ def run_example(work, name):
     return work.report()
 
 
+@pytest.mark.alone
 def test_plugin(work):
     report = run_example(work, "plugin")
     assert report.function("blur_line")["module"] == "blur.so"
@@ -31,18 +32,21 @@ def test_plugin(work):
     assert report.share("total", "filter_apply") > 0.7
 
 
+@pytest.mark.alone
 def test_allocations(work):
     report = run_example(work, "allocations")
     assert sum(report.share("self", name) for name in ("parse", "transform", "print")) < 0.3
     assert report.share("total", "parse") > report.share("total", "print") > 0
 
 
+@pytest.mark.alone
 def test_avl(work):
     report = run_example(work, "avl")
     assert report.calls("Tree::add(unsigned int)") == 2 * 400000
     assert 0.5 < report.share("total", "Tree::insert(Node*, unsigned int)") <= 1
 
 
+@pytest.mark.alone
 def test_pool(work):
     report = run_example(work, "pool")
     assert (report.calls("work"), report.calls("run_big_job")) == (4, 20)
@@ -50,6 +54,7 @@ def test_pool(work):
     assert report.share("total", "run_big_job") > report.share("total", "run_small_job")
 
 
+@pytest.mark.alone
 def test_waiting(work):
     output_of(work, "waiting")
     assert work.report("--run=-2", "--focus=main").share("total", "checksum") > 0.7

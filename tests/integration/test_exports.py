@@ -288,6 +288,7 @@ def test_exports_without_stacks(work):
 
 
 @pytest.mark.full
+@pytest.mark.alone
 def test_real_callers_keep_their_true_split(work):
     work.run(work.compile("cases/callers.c"))
     report = work.report()

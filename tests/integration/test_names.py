@@ -241,6 +241,7 @@ def test_callers_that_glibc_rounded_into_a_neighbour(work):
     assert [report.arc(name, "leaf") for name in names] == [1] * 16
 
 
+@pytest.mark.alone
 def test_openmp_bodies_are_under_their_function(work):
     program = work.compile("names/parallel.c", flags="-O2 -pg -fopenmp")
     work.run(program, env={"OMP_WAIT_POLICY": "passive"})

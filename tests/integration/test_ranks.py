@@ -120,6 +120,7 @@ def test_mpich_hosts_share_only_the_control_port(work, linked):
 
 
 @pytest.mark.full
+@pytest.mark.alone
 def test_open_mpi_names_the_straggler(work):
     need("mpicc", "mpirun")
     source = SOURCE / "examples/straggler.c"

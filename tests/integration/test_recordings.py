@@ -319,7 +319,7 @@ def test_an_unknown_required_chunk_is_refused(work, program):
         (b"", "empty"),
         (b"Dear reader,\n" * 30, "not a profile"),
         (b"ARCPROF\n\1\0\0\0", "inside its header"),
-        (gzip.compress(b"ARCPROF\n" + bytes(99))[:15], "cut short"),
+        (gzip.compress(b"ARCPROF\n" + bytes(99), mtime=0)[:15], "cut short"),
     ],
 )
 def test_a_bad_file_gets_one_line(work, contents, cause):

@@ -20,12 +20,14 @@ def check_regions(work, first_turns=1):
 
 
 @pytest.mark.parametrize("flags", ["-pg", "-pg -x c++", "-finstrument-functions", "-pg -static"])
+@pytest.mark.alone
 def test_linked(work, flags):
     work.run(work.compile("runtime/regions.c", flags=f"-O2 -Wall -Werror {flags}", libs="-x none"))
     check_regions(work)
 
 
 @pytest.mark.parametrize("flags", ["", "-fno-pie -no-pie"])
+@pytest.mark.alone
 def test_without_the_library_and_under_the_launcher(work, cc, flags):
     program = work.compile("runtime/regions.c", cc=cc, flags=f"-O2 -pg {flags}", link=False)
     assert work.run(program).stdout == "ok\n"

@@ -9,6 +9,7 @@ from cases import share_tolerance
 pytestmark = pytest.mark.runtime
 
 
+@pytest.mark.alone
 def test_time_adds_up(work):
     with work.start(work.compile("runtime/cpu_time.c")) as running:
         _, _, usage = os.wait4(running.pid, 0)
@@ -28,6 +29,7 @@ def test_time_adds_up(work):
     assert report.share("total", "short_lived") + missed >= 0.4 / used - share_tolerance(report)
 
 
+@pytest.mark.alone
 def test_a_lower_rate_keeps_the_time(work):
     work.run(work.compile("cases/callers.c"), env={"ARCPROF_RATE": "50"})
     report = work.report()

@@ -28,7 +28,7 @@ static void (*volatile table[])(void) = {EACH(ADDRESS)};
  */
 #define SITE(n)                                                                                    \
     callee();                                                                                      \
-    hits[0] += n;
+    hits[0] += (n);
 __attribute__((noinline)) void all_sites(void (*callee)(void))
 {
     EACH(SITE)

@@ -17,8 +17,9 @@
 #define FN __attribute__((noinline))
 #define BARRIER() __asm__ volatile("" ::: "memory")
 #define MIX(a, b, c, d, e, f, g, h)                                                                \
-    (a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h) /* 1..8 gives 204 */
-#define STEPS(x) x, 2 * x, 3 * x, 4 * x, 5 * x, 6 * x, 7 * x, 8 * x
+    ((a) + 2 * (b) + 3 * (c) + 4 * (d) + 5 * (e) + 6 * (f) + 7 * (g) + 8 * (h)) /* 1..8 gives 204  \
+                                                                                 */
+#define STEPS(x) (x), 2 * (x), 3 * (x), 4 * (x), 5 * (x), 6 * (x), 7 * (x), 8 * (x)
 #define PARAMS(T, p) T p##1, T p##2, T p##3, T p##4, T p##5, T p##6, T p##7, T p##8
 #define MIXED(p) MIX(p##1, p##2, p##3, p##4, p##5, p##6, p##7, p##8)
 typedef double pair __attribute__((vector_size(16)));

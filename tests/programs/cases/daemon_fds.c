@@ -4,7 +4,7 @@
  * build: cc -O2 -g -pg daemon_fds.c -o daemon_fds
  * calls: serve 200
  */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -46,7 +46,7 @@ int main(void)
         return puts("FAIL: file size"), 1;
     for (int i = 0; i < RECORDS; i++) {
         snprintf(want, sizeof want, "record %08d\n", i);
-        if (pread(fd, got, SIZE, i * SIZE) != SIZE || memcmp(got, want, SIZE))
+        if (pread(fd, got, SIZE, i * SIZE) != SIZE || memcmp(got, want, SIZE) != 0)
             return puts("FAIL: file content"), 1;
     }
     for (int i = 4; i <= LAST_FD; i++)

@@ -3,7 +3,7 @@
  * calls: afterwards 1
  * self: afterwards 0.95
  */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>

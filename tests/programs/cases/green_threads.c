@@ -4,7 +4,7 @@
  * calls: run 3
  * total: run 1.0
  */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/time.h>

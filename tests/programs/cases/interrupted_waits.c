@@ -2,7 +2,7 @@
  * build: cc -O2 -g -pg interrupted_waits.c -o interrupted_waits
  * calls: wait_in_handler 1
  */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>

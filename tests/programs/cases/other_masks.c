@@ -4,7 +4,7 @@
  * self: old_block 0.5
  * self: raw_block 0.5
  */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <signal.h>
 #include <stdint.h>
 #include <sys/syscall.h>

@@ -54,7 +54,9 @@ KEEP void *memcpy(void *to, const void *from, size_t size)
 
 void *realloc(void *block, size_t size)
 {
-    const size_t old = block != NULL ? *(size_t *)((char *)block - HEADER) : 0;
+    if (block == NULL)
+        return malloc(size);
+    const size_t old = *(size_t *)((char *)block - HEADER);
     return memcpy(malloc(size), block, old < size ? old : size);
 }
 

@@ -3,7 +3,7 @@
  * build: cc -O2 -g -pg process_title.c -o process_title
  * calls: set_title 1
  */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <link.h>
 #include <string.h>
 #include <sys/auxv.h>

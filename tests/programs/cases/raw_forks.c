@@ -4,7 +4,7 @@
  * arc: count_to step 70000
  * calls: after_handler 100
  */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
  * build: cc -O2 -g -pg shared_clone.c -o shared_clone
  * calls: main 1
  */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <sched.h>
 #include <signal.h>
 

@@ -2,7 +2,7 @@
  * build: cc -O2 -g -pg signal_stack.c -Wl,-z,now -o signal_stack
  * calls: burn 6
  */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <alloca.h>
 #include <signal.h>
 #include <string.h>

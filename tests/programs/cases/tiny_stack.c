@@ -5,7 +5,7 @@
  * calls: burn 200
  * calls: work 2
  */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <alloca.h>
 #include <limits.h>
 #include <pthread.h>

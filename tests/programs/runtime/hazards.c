@@ -1,6 +1,6 @@
 /* Counts 1,000 calls of step, meets the hazard that its argument names, counts 1,000 more on 400
  * new arcs in 40 threads, so that the recording must grow, and ends with status 7. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>

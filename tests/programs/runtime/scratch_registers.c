@@ -15,7 +15,7 @@ __asm__(".text\n"
     ({                                                                                             \
         register long r10 __asm__("r10") = (a), r11 __asm__("r11") = (b);                          \
         long sum;                                                                                  \
-        __asm__ volatile(instruction : "=a"(sum), "+r"(r10), "+r"(r11) : : "memory", "cc");        \
+        __asm__ volatile("" instruction : "=a"(sum), "+r"(r10), "+r"(r11) : : "memory", "cc");     \
         sum;                                                                                       \
     })
 

@@ -1,6 +1,6 @@
 /* Each of libc's waits must last as long as it was asked to, end as it does unprofiled, and still
  * be ended by a signal of the program's own. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
