@@ -19,6 +19,7 @@ class Peer:
     wrapper: str = ""
     env: dict[str, str] = field(default_factory=dict)
     shorter_by: int = 1
+    timed_inside: bool = False  # perf takes a whole number of seconds, whatever it runs
 
 
 PEERS = [
@@ -31,7 +32,13 @@ PEERS = [
         "plain",
         env={"LD_PRELOAD": GPERFTOOLS, "CPUPROFILE": "gperftools.out"},
     ),
-    Peer("perf record -g (no counts)", "perf", "plain", "perf record -q -N -B -g -o perf.data"),
+    Peer(
+        "perf record -g (no counts)",
+        "perf",
+        "plain",
+        "perf record -q -N -B -g -o perf.data",
+        timed_inside=True,
+    ),
 ]
 
 
@@ -51,8 +58,12 @@ def measure(bench: Bench, builds: workloads.Builds, size: int, peers: list[Peer]
         commands["plain", each] = Command([builds.plain, each], times=1 if each == size else 10)
     for peer in peers:
         for each in (0, sizes[peer.name]):
-            words = [*peer.wrapper.split(), getattr(builds, peer.build), each]
-            commands[peer.name, each] = Command(words, peer.env)
+            wrapper, words = peer.wrapper.split(), [getattr(builds, peer.build), each]
+            commands[peer.name, each] = (
+                Command(words, peer.env, under=wrapper)
+                if peer.timed_inside
+                else Command([*wrapper, *words], peer.env)
+            )
     costs = bench.interleave(commands, min(bench.rounds, 3), bench.remove_profiles)
     seconds = {key: cost.seconds / commands[key].times for key, cost in costs.items()}
 

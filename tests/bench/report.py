@@ -64,7 +64,7 @@ def against_gnu_gprof(bench: Bench) -> None:
     program = generate_program(bench, functions)
     operands = ["-b", program, write_gmon(bench, program, functions)]
     commands = {"gprof-report": [REPORT, *operands], "GNU gprof": ["gprof", *operands]}
-    costs = bench.interleave(commands, min(bench.rounds, 3))
+    costs = bench.interleave(commands, rounds=1)  # GNU gprof takes most of a minute
     bench.table(
         f"One gmon.out of {functions:,} functions (target: 3 times as fast)",
         ["", "seconds", "peak MB", "times as fast"],

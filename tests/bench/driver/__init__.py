@@ -25,6 +25,7 @@ class Command:
     words: Sequence[Word]
     env: dict[str, str] = field(default_factory=dict)
     times: int = 1  # for a program too short to time alone
+    under: Sequence[Word] = ()  # a wrapper whose own start and end are not timed
 
 
 @dataclass
@@ -57,7 +58,8 @@ class Bench(Workspace):
         """Runs a command here, with its output thrown away."""
         if not isinstance(command, Command):
             command = Command(command)
-        done = self.run(_stopwatch(), command.times, *command.words, env=command.env, timeout=None)
+        words = [*command.under, _stopwatch(), command.times, *command.words]
+        done = self.run(*words, env=command.env, timeout=None)
         seconds, cpu_seconds, peak_kb = done.stdout.split()
         return Cost(float(seconds), float(cpu_seconds), int(peak_kb))
 
