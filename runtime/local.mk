@@ -120,6 +120,8 @@ runtime_sources += \
 	runtime/arch/x86_64/enter.S \
 	runtime/arch/x86_64/hooks.S \
 	runtime/arch/x86_64/hooks.h \
+	runtime/arch/x86_64/patch/excerpt.c \
+	runtime/arch/x86_64/patch/excerpt.h \
 	runtime/arch/x86_64/patch/instructions.c \
 	runtime/arch/x86_64/patch/instructions.h \
 	runtime/arch/x86_64/patch/patch.c \
@@ -200,11 +202,12 @@ tests_unit_test_runtime_text_CPPFLAGS = $(runtime_cppflags)
 tests_unit_test_runtime_text_LDADD = -lcmocka
 
 if ARCH_X86_64
-check_PROGRAMS += tests/unit/test_prologue
-tests_unit_test_prologue_SOURCES = tests/unit/test_prologue.c \
+check_PROGRAMS += tests/unit/test_excerpt
+tests_unit_test_excerpt_SOURCES = tests/unit/test_excerpt.c \
+	runtime/arch/x86_64/patch/excerpt.c \
 	runtime/arch/x86_64/patch/instructions.c
-tests_unit_test_prologue_CPPFLAGS = $(runtime_cppflags)
-tests_unit_test_prologue_LDADD = -lcmocka
+tests_unit_test_excerpt_CPPFLAGS = $(runtime_cppflags)
+tests_unit_test_excerpt_LDADD = -lcmocka
 endif
 
 # make soak [KILLS=500]

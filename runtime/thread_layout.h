@@ -6,7 +6,7 @@
 #define THREAD_CACHE 0
 
 /* The hook asks for a stub each time that an arc's count reaches a multiple of this. By then the
- * hook has cost about as much as rewriting the call will. */
-#define HOT_CALLS 4096
+ * hook has cost over half of what rewriting the call will. */
+#define HOT_CALLS 2048
 
 #endif

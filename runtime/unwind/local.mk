@@ -3,6 +3,7 @@ unwind_sources = \
 	runtime/arch/aarch64/registers.h \
 	runtime/arch/aarch64/syscall.h \
 	runtime/arch/x86_64/decode.h \
+	runtime/arch/x86_64/encoding.h \
 	runtime/arch/x86_64/registers.h \
 	runtime/arch/x86_64/syscall.h \
 	runtime/unwind/cache.c \

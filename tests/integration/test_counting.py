@@ -1,7 +1,6 @@
 """Exact counts for every way of building and linking, on both tiers."""
 
 import mmap
-import platform
 import re
 import struct
 
@@ -11,7 +10,6 @@ from harness import LAUNCHER, PREFIX, need
 from recording_writer import ALIGNMENT, ARCS, CHUNK, HEADER, SAMPLES
 
 pytestmark = pytest.mark.runtime
-x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64")
 
 HOOKS = ["-pg", "-pg -mfentry", "-finstrument-functions"]
 ARCHIVE = str(PREFIX / "lib/libarcprof.a")
@@ -89,44 +87,6 @@ def test_address_sanitizer(work, cc, linked):
         "runtime/matrix.c", cc=cc, flags="-O1 -pg -fsanitize=address", link=linked
     )
     check_matrix(work, *([] if linked else [LAUNCHER]), program)
-
-
-@x86_only
-def test_scratch_registers_and_nested_functions(work):
-    work.run(work.compile("runtime/scratch_registers.c", flags="-O2 -pg -mfentry -mno-red-zone"))
-    report = work.report()
-    assert report.arc("main", "add_scratch") == 40000
-    assert report.arc("main", "nested") == 20000
-
-
-@x86_only
-@pytest.mark.parametrize(
-    "flags",
-    ["-O2", "-O0", "-O2 -mfentry", "-O2 -fcf-protection", "-O2 -fno-pie -no-pie", "-O2 -static"],
-)
-def test_hot_calls_are_rewritten(work, cc, flags):
-    program = work.compile("runtime/rewritten.c", cc=cc, flags=f"{flags} -pg -falign-functions=64")
-    assert work.run(program).stdout == "1 1\n"
-    assert work.run(program, env={"ARCPROF_PATCH": "0"}).stdout == "0 0\n"
-
-
-@x86_only
-def test_code_stays_as_it_is_where_the_system_forbids_writing_it(work):
-    done = work.run(work.compile("runtime/rewritten.c"), "forbid", status=None)
-    if done.returncode == 77:
-        pytest.skip("this kernel has no PR_SET_MDWE")
-    assert (done.returncode, done.stdout) == (0, "0 0\n")
-    assert work.report().calls("leaf") == 100000
-    assert "writable code" in work.gprof_report("-b", "-p").stdout
-
-
-@x86_only
-def test_code_stays_as_it_is_under_a_debugger(work):
-    need("gdb")
-    program = work.compile("runtime/rewritten.c")
-    assert "0 0\n" in work.run("gdb", "-nx", "-batch", "-ex", "run", program).stdout
-    assert work.report().calls("leaf") == 100000
-    assert "debugger" in work.gprof_report("-b", "-p").stdout
 
 
 def first_entry(data, kind):

@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { OPCODE_CALL = 0xe8, OPCODE_JUMP = 0xe9, BRANCH_SIZE = 5, PROLOGUE_LIMIT = 160 };
+enum { OPCODE_CALL = 0xe8, OPCODE_JUMP = 0xe9, OPCODE_RETURN = 0xc3, BRANCH_SIZE = 5 };
 
 /* A function's call of one of our -pg hooks. */
 struct hook_call {
@@ -16,6 +16,9 @@ struct hook_call {
     uintptr_t end;   /* the return address */
     bool fentry;
 };
+
+/* The page of `running`, an address that a live call returns to, needs no check by the kernel. */
+bool decode_copy_code(void *to, uintptr_t from, size_t size, uintptr_t running);
 
 /* False unless the instruction that ends at `end` calls one of our hooks. */
 bool decode_hook_call(uintptr_t end, struct hook_call *call);
@@ -26,13 +29,5 @@ uintptr_t decode_direct_call(uintptr_t site);
 
 /* Where a PLT entry leads at present; any other address is returned as it is. */
 uintptr_t decode_through_plt(uintptr_t address);
-
-/* The length of the instruction, if it has the same effect at any address and never branches; else
- * 0. At least 16 bytes must be readable. */
-size_t decode_movable_length(const uint8_t *code);
-
-/* Copies the code from `entry` up to the hook's call, if all of it is movable. */
-bool decode_prologue(uintptr_t entry, const struct hook_call *call, uint8_t code[PROLOGUE_LIMIT],
-                     size_t *size);
 
 #endif

@@ -48,13 +48,6 @@ static bool make_room(void)
 }
 
 /* Context: signal. */
-static bool starts_function(uintptr_t entry, uintptr_t inside)
-{
-    uintptr_t start = 0, end = 0;
-    return unwind_function_bounds(inside, &start, &end) && start == entry;
-}
-
-/* Context: signal. */
 static uint32_t patch_direct_call(const struct hook_call *hook, uintptr_t site)
 {
     const struct load *const load = modules_find(site);
@@ -64,14 +57,14 @@ static uint32_t patch_direct_call(const struct hook_call *hook, uintptr_t site)
     /* The loader keeps a library for as long as a PLT entry is bound to it. */
     const uintptr_t entry =
         hook->start - target < PROLOGUE_LIMIT ? target : decode_through_plt(target);
-    uint8_t prologue[PROLOGUE_LIMIT];
-    size_t prologue_size = 0;
+    uintptr_t start = 0, end = 0;
+    struct excerpt excerpt;
     struct stub_place place;
     const uintptr_t operand = site - sizeof(int32_t);
-    if (!decode_prologue(entry, hook, prologue, &prologue_size) ||
-        !starts_function(entry, hook->start) || !rewrite_is_safe(operand, sizeof(int32_t)) ||
-        !stub_memory_find(load, &place) ||
-        !stub_write_direct(&place, entry, hook, prologue, prologue_size))
+    if (!unwind_function_bounds(hook->start, &start, &end) || start != entry ||
+        !excerpt_from_entry(&excerpt, hook, entry, end, load_contains(load, entry)) ||
+        !rewrite_is_safe(operand, sizeof(int32_t)) || !stub_memory_find(load, &place) ||
+        !stub_write_direct(&place, hook, &excerpt))
         return STUB_IMPOSSIBLE;
     const int32_t distance = (int32_t)(place.address - site);
     return rewrite_instruction(operand, &distance, sizeof distance) ? place.counter
@@ -92,12 +85,16 @@ static uint32_t add_link(struct chain *chain, uintptr_t site)
     struct chain longer = *chain;
     longer.sites[longer.length] = site;
     longer.counters[longer.length++] = place.counter;
+    uintptr_t start = 0, end = 0;
+    struct excerpt excerpt;
+    const bool bounded = unwind_function_bounds(chain->hook.start, &start, &end);
+    excerpt_from_hook(&excerpt, &chain->hook, bounded ? end : chain->hook.end);
 
     /* A thread inside the hook returns behind the old call, so a sixth byte may stay as it is. */
     uint8_t jump[BRANCH_SIZE] = {OPCODE_JUMP};
     const int32_t distance = (int32_t)(place.address - (chain->hook.start + BRANCH_SIZE));
     memcpy(jump + 1, &distance, sizeof distance);
-    if (!stub_write_chain(&place, &longer) ||
+    if (!stub_write_chain(&place, &longer, &excerpt) ||
         !rewrite_instruction(chain->hook.start, jump, sizeof jump))
         return STUB_IMPOSSIBLE;
     *chain = longer;
@@ -156,11 +153,20 @@ void patch_release(uintptr_t start, uintptr_t end)
     lock_release(&process->patch_lock);
 }
 
+/* The program's instruction that a stub repeats at `pc`, or 0. Context: signal. */
+static uintptr_t original_of(const struct stub_origin *stub, uintptr_t pc)
+{
+    const uintptr_t offset = pc - stub->start;
+    for (const struct stub_copy *copy = stub->copies; copy < stub->copies + EXCERPT_PIECES; copy++)
+        if (offset >= copy->start && offset < copy->end)
+            return stub->before + (uintptr_t)(intptr_t)copy->original + (offset - copy->start);
+    return 0;
+}
+
 bool patch_is_counting(uintptr_t pc)
 {
     const struct stub_origin *const stub = stub_memory_origin(pc);
-    return stub != NULL &&
-           (pc < stub->start + stub->copy_start || pc >= stub->start + stub->copy_end);
+    return stub != NULL && original_of(stub, pc) == 0;
 }
 
 bool patch_redirect(struct unwind_regs *regs)
@@ -168,12 +174,7 @@ bool patch_redirect(struct unwind_regs *regs)
     const struct stub_origin *const stub = stub_memory_origin(regs->pc);
     if (stub == NULL)
         return false;
-    const uintptr_t offset = regs->pc - stub->start;
-    if (offset == stub->copy_end)
-        regs->pc = stub->after;
-    else if (offset >= stub->copy_start && offset < stub->copy_end)
-        regs->pc = stub->before + (offset - stub->copy_start);
-    else
-        regs->pc = stub->before;
+    const uintptr_t original = original_of(stub, regs->pc);
+    regs->pc = original != 0 ? original : stub->before;
     return true;
 }

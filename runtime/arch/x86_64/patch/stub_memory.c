@@ -122,9 +122,16 @@ const struct stub_origin *stub_memory_origin(uintptr_t pc)
         const uintptr_t code = LOAD(area->code);
         if (code == 0 || pc - code >= AREA_SIZE)
             continue;
-        for (uint32_t i = LOAD(area->count); i-- > 0;)
-            if (area->records->origins[i].start <= pc)
-                return &area->records->origins[i];
+        const struct stub_origin *const origins = area->records->origins;
+        uint32_t low = 0;
+        for (uint32_t high = LOAD(area->count); low < high;) {
+            const uint32_t middle = (low + high) / 2;
+            if (origins[middle].start <= pc)
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        return low != 0 ? &origins[low - 1] : NULL;
     }
     return NULL;
 }

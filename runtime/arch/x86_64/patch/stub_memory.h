@@ -4,17 +4,22 @@
 #ifndef ARCPROF_ARCH_STUB_MEMORY_H
 #define ARCPROF_ARCH_STUB_MEMORY_H
 
+#include "excerpt.h"
 #include "record/modules.h"
 
-enum { STUB_SIZE_LIMIT = 1280, STUB_NOTES_SIZE = 256 };
+enum { STUB_SIZE_LIMIT = 1344, STUB_NOTES_SIZE = 256 };
+
+/* Part of a stub that does what the program's code at `original` would. */
+struct stub_copy {
+    uint16_t start, end; /* offsets in the stub */
+    int32_t original;    /* a distance from stub_origin.before */
+};
 
 /* What a stub stands for, for the unwinder. */
 struct stub_origin {
     uintptr_t start;  /* of the stub */
     uintptr_t before; /* the program's pc, while the stub counts */
-    uintptr_t after;  /* where the stub goes on */
-    /* The copy of the program's code at `before`, as offsets in the stub; equal if it has none. */
-    uint16_t copy_start, copy_end;
+    struct stub_copy copies[EXCERPT_PIECES];
 };
 
 struct stub_place {

@@ -8,8 +8,9 @@
 #include "start.h"
 #include "thread.h"
 
-/* A link takes at most 70 bytes, and the rest of a chain 60. */
-_Static_assert(CHAIN_LINKS * 70 + 60 <= STUB_SIZE_LIMIT, "the longest chain must fit");
+/* A link takes at most 70 bytes, the end of a piece 14, and the rest of a chain 60. */
+_Static_assert(CHAIN_LINKS * 70 + EXCERPT_BODY + EXCERPT_PIECES * 14 + 60 <= STUB_SIZE_LIMIT,
+               "the longest chain must fit");
 
 struct code {
     uintptr_t address;
@@ -89,32 +90,54 @@ static size_t emit_count(struct code *code, uint32_t counter)
     return no_counter;
 }
 
+static void emit_branch(struct code *code, uint8_t condition, uintptr_t target)
+{
+    EMIT(code, 0x0f, 0x80 | condition);
+    emit_number(code, target - (code->address + code->size + sizeof(int32_t)), 4);
+}
+
+static void emit_excerpt(struct code *code, const struct excerpt *excerpt,
+                         struct stub_origin *origin)
+{
+    for (uint32_t i = 0; i < excerpt->count; i++) {
+        const struct piece *const piece = &excerpt->pieces[i];
+        struct stub_copy *const copy = &origin->copies[i];
+        copy->start = (uint16_t)code->size;
+        copy->original = (int32_t)(excerpt->address + piece->offset - origin->before);
+        emit(code, excerpt->window + piece->offset, piece->size);
+        if (piece->end == PIECE_BRANCHES)
+            emit_branch(code, piece->condition, piece->target);
+        else if (piece->end == PIECE_JUMPS)
+            emit_jump(code, piece->target);
+        else if (piece->end == PIECE_RETURNS)
+            EMIT(code, OPCODE_RETURN);
+        copy->end = (uint16_t)code->size;
+    }
+}
+
 /* r11 is dead at a call, unless the callee has promised to keep it. Such a one pushes it in its
  * prologue, or, with __fentry__, afterwards. */
-static bool scratch_may_be_live(const struct hook_call *hook, const uint8_t *prologue, size_t size)
+static bool scratch_may_be_live(const struct hook_call *hook, const struct excerpt *excerpt)
 {
-    for (size_t i = 0; i + 1 < size; i++)
-        if (prologue[i] == 0x41 && prologue[i + 1] == 0x53) /* push %r11 */
+    for (size_t i = 0; i + 1 < hook->start - excerpt->address; i++)
+        if (excerpt->window[i] == 0x41 && excerpt->window[i + 1] == 0x53) /* push %r11 */
             return true;
     return hook->fentry;
 }
 
-bool stub_write_direct(const struct stub_place *place, uintptr_t entry,
-                       const struct hook_call *hook, const uint8_t *prologue, size_t prologue_size)
+bool stub_write_direct(const struct stub_place *place, const struct hook_call *hook,
+                       const struct excerpt *excerpt)
 {
     struct code code = {.address = place->address,
-                        .keeps_scratch = scratch_may_be_live(hook, prologue, prologue_size)};
-    struct stub_origin origin = {.start = place->address, .before = entry, .after = hook->end};
+                        .keeps_scratch = scratch_may_be_live(hook, excerpt)};
+    struct stub_origin origin = {.start = place->address, .before = excerpt->address};
     emit_save_scratch(&code);
     const size_t no_counter = emit_count(&code, place->counter);
-    origin.copy_start = (uint16_t)code.size;
-    emit(&code, prologue, prologue_size);
-    origin.copy_end = (uint16_t)code.size;
-    emit_jump(&code, hook->end);
+    emit_excerpt(&code, excerpt, &origin);
 
     arrive(&code, no_counter);
     emit_restore_scratch(&code);
-    emit_jump(&code, entry);
+    emit_jump(&code, excerpt->address);
     return stub_memory_commit(place, code.bytes, code.size, &origin);
 }
 
@@ -137,7 +160,8 @@ static void emit_hook_call(struct code *code, const struct hook_call *hook)
 }
 
 /* The first site falls through to its count; the others are one taken branch further away. */
-bool stub_write_chain(const struct stub_place *place, const struct chain *chain)
+bool stub_write_chain(const struct stub_place *place, const struct chain *chain,
+                      const struct excerpt *excerpt)
 {
     struct code code = {.address = place->address, .keeps_scratch = true};
     size_t site[CHAIN_LINKS], found[CHAIN_LINKS], no_counter[CHAIN_LINKS];
@@ -150,7 +174,8 @@ bool stub_write_chain(const struct stub_place *place, const struct chain *chain)
     EMIT(&code, 0x0f, 0x85); /* jne */
     const size_t others = emit_forward(&code);
     no_counter[0] = emit_count(&code, chain->counters[0]);
-    emit_jump(&code, chain->hook.end);
+    struct stub_origin origin = {.start = place->address, .before = chain->hook.end};
+    emit_excerpt(&code, excerpt, &origin);
 
     arrive(&code, others);
     for (uint32_t i = 1; i < chain->length; i++) {
@@ -171,7 +196,5 @@ bool stub_write_chain(const struct stub_place *place, const struct chain *chain)
         arrive(&code, site[i]);
         emit_number(&code, chain->sites[i], 8);
     }
-    const struct stub_origin origin = {
-        .start = place->address, .before = chain->hook.end, .after = chain->hook.end};
     return stub_memory_commit(place, code.bytes, code.size, &origin);
 }

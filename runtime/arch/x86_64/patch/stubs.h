@@ -18,12 +18,13 @@ struct chain {
     uintptr_t sites[CHAIN_LINKS];
 };
 
-/* For a direct call to point at: counts, repeats the prologue, and jumps past the hook call. */
-bool stub_write_direct(const struct stub_place *place, uintptr_t entry,
-                       const struct hook_call *hook, const uint8_t *prologue, size_t prologue_size);
+/* For a direct call to point at: counts, and goes on with an excerpt from the entry. */
+bool stub_write_direct(const struct stub_place *place, const struct hook_call *hook,
+                       const struct excerpt *excerpt);
 
 /* For the hook call to jump to: finds the return address among the sites, counts, and jumps back.
- */
-bool stub_write_chain(const struct stub_place *place, const struct chain *chain);
+ * The first site goes on with an excerpt from the hook instead. */
+bool stub_write_chain(const struct stub_place *place, const struct chain *chain,
+                      const struct excerpt *excerpt);
 
 #endif
