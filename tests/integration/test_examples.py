@@ -79,6 +79,7 @@ def test_phases(work):
     assert work.report().functions("make_keys") == []
 
 
+@pytest.mark.alone
 def test_daemon(work):
     so_far, watched = output_of(work, "daemon").split("Lesson: ")[0].split("--watch")
     assert "build_table" in so_far and "build_table" not in watched

@@ -318,6 +318,7 @@ def test_real_callers_keep_their_true_split(work):
 
 
 @pytest.mark.full
+@pytest.mark.alone
 def test_inlined_code_is_a_frame_in_pprof_and_a_line_in_callgrind(work):
     work.write(
         "inner.h",

@@ -220,6 +220,7 @@ SCRIPTS = {
 
 
 @pytest.mark.parametrize("interpreter", SCRIPTS, ids=["bash", "python3", "git"])
+@pytest.mark.alone
 def test_real_programs_behave_as_they_do_alone(work, interpreter):
     need(interpreter, "git")
     command = (interpreter, "-c", SCRIPTS[interpreter])

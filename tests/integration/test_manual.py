@@ -56,6 +56,7 @@ def check_excerpts(excerpts):
         assert words(shown) <= words(printed), printed
 
 
+@pytest.mark.alone
 def test_readme(work):
     shutil.copy(SOURCE / "examples/pool.c", work / "prog.c")
     check_excerpts(follow(work, README))
@@ -64,6 +65,7 @@ def test_readme(work):
     assert "count_steps" in (work / "profile.html").read_text()
 
 
+@pytest.mark.alone
 def test_guide(work):
     (paths,) = [block for _, block in FENCED.findall(README.read_text()) if "export " in block]
     check_excerpts(follow(work, GUIDE, preamble=paths))

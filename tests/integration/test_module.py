@@ -34,6 +34,7 @@ def hosted(module_work):
     return work
 
 
+@pytest.mark.alone
 def test_the_library_is_shown_with_its_outside_callers(hosted):
     whole, report = hosted.report(), hosted.report("--module=libfoo.so")
     assert (report.calls("entry"), report.calls("inner")) == (67, 201)

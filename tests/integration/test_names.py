@@ -151,6 +151,7 @@ def test_plt_stubs(work):
     assert sampled(work, path, *addresses) == expected
 
 
+@pytest.mark.alone
 def test_vdso(work):
     work.write(
         "main.c",
@@ -188,6 +189,7 @@ def test_signal_handler_has_no_caller(work):
     assert work.report().arc(None, "handle") == 2
 
 
+@pytest.mark.alone
 def test_frames_that_no_call_made(work):
     """A signal's trampoline, and the return address that makecontext plants."""
     work.write(

@@ -16,17 +16,20 @@ def program(module_work):
 
 
 @pytest.mark.parametrize("kind", STACK_SHAPES)
+@pytest.mark.alone
 def test_stack_is_whole(work, program, kind):
     work.run(program, kind)
     check_stack_shape(work, kind)
 
 
 @pytest.mark.parametrize("kind", STACK_SHAPES)
+@pytest.mark.alone
 def test_stack_is_whole_in_a_static_program(work, kind):
     work.run(work.compile("unwind/stacks.c", flags="-O2 -g -pg -static"), kind)
     check_stack_shape(work, kind)
 
 
+@pytest.mark.alone
 def test_deeper_stack_keeps_its_innermost_frames_and_is_counted(work, program):
     work.run(program, 30000)
     report = work.report()
@@ -36,6 +39,7 @@ def test_deeper_stack_keeps_its_innermost_frames_and_is_counted(work, program):
         assert stack.count("descend") > 10000
 
 
+@pytest.mark.alone
 def test_stacks_lead_out_of_the_vdso(work, program):
     work.run(program, "vdso")
     report = work.report()

@@ -87,6 +87,7 @@ def test_stacks(work, prefix, flags):
 
 
 @pytest.mark.parametrize("flags", ["", "-static"])
+@pytest.mark.alone
 def test_jump_to_the_code_that_a_resolver_picked(work, flags):
     work.write(
         "main.c",
@@ -96,8 +97,9 @@ def test_jump_to_the_code_that_a_resolver_picked(work, flags):
         "int main(void) { while (clock() < 150000) fill(); }",
     )
     work.run(work.compile("main.c", flags=f"-O2 -pg {flags}"))
-    report = work.report()
-    assert report.sum("total", "fill") > 0.8 * report.sum("total", "main") > 0
+    filling = [stack for stack in folded(work) if re.search(r";main;.*memset", stack)]
+    assert filling
+    assert [stack for stack in filling if ";main;fill;" not in stack] == []
 
 
 def test_bytes_that_only_look_like_branches(work):
