@@ -2,21 +2,20 @@
 
 from pathlib import Path
 
-from bench.driver import Bench, Cell, Command, ratios, workloads
+from bench.driver import Bench, Cell, Command, workloads
 from harness import LAUNCHER
 
 Row = list[Cell]
 DEEP = workloads.Workload("deep.c", 250)
 
 
-def slowdown(bench: Bench, program: list, base: list, rounds: int | None = None) -> float:
-    costs = bench.interleave({"base": base, "it": program}, rounds, bench.remove_profiles)
-    return ratios(costs, "base")["it"]
+def slowdown(bench: Bench, program: list, base: list) -> float:
+    return bench.slowdowns(base, program, rounds=5 * bench.rounds)[0]
 
 
 def sampling(bench: Bench) -> list[Row]:
     builds, size = workloads.build(bench, [DEEP])[DEEP], bench.scaled(DEEP.size)
-    ratio = slowdown(bench, [builds.ours, size], [builds.plain, size], 2 * bench.rounds - 1)
+    ratio = slowdown(bench, [builds.ours, size], [builds.plain, size])
     return [["Sampling 50 frames deep, against the plain build", f"{ratio:.3f}", 1.02]]
 
 
@@ -50,18 +49,18 @@ def instrument_functions(bench: Bench) -> list[Row]:
 def start_up(bench: Bench) -> list[Row]:
     bench.write("empty.c", "int main(void) { return 0; }\n")
     plain = bench.compile("empty.c", flags="-O2", link=False, output="plain")
-    programs = {
-        "plain": [plain],
-        "ours": [bench.compile("empty.c", flags="-O2 -pg", output="ours")],
-        "launched": [LAUNCHER, plain],
-        "glibc": [bench.compile("empty.c", flags="-O2 -pg", link=False, output="glibc")],
-    }
-    commands = {name: Command(words, times=bench.scaled(300)) for name, words in programs.items()}
-    times = ratios(bench.interleave(commands, after_each=bench.remove_profiles), "plain")
+    programs: list[list[Path]] = [
+        [plain],
+        [bench.compile("empty.c", flags="-O2 -pg", output="ours")],
+        [LAUNCHER, plain],
+        [bench.compile("empty.c", flags="-O2 -pg", link=False, output="glibc")],
+    ]
+    commands = [Command(words, times=bench.scaled(300)) for words in programs]
+    ours, launched, glibc = bench.slowdowns(*commands)
     return [
-        ["An empty program, start to exit, against its plain build", times["ours"], 2.5],
-        ["  the plain build under the launcher", times["launched"], None],
-        ["  with glibc's runtime", times["glibc"], None],
+        ["An empty program, start to exit, against its plain build", ours, 2.5],
+        ["  the plain build under the launcher", launched, None],
+        ["  with glibc's runtime", glibc, None],
     ]
 
 

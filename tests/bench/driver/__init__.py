@@ -63,19 +63,46 @@ class Bench(Workspace):
         seconds, cpu_seconds, peak_kb = done.stdout.split()
         return Cost(float(seconds), float(cpu_seconds), int(peak_kb))
 
-    def interleave(
+    def take_turns(
         self,
         commands: Mapping[Key, Command | Sequence[Word]],
         rounds: int | None = None,
         after_each: Callable[[], None] = lambda: None,
-    ) -> dict[Key, Cost]:
+    ) -> dict[Key, list[Cost]]:
         """Runs all commands in turn, round after round, so that drift touches them alike."""
         costs: dict[Key, list[Cost]] = {key: [] for key in commands}
         for _ in range(rounds or self.rounds):
             for key, command in commands.items():
                 costs[key].append(self.cost(command))
                 after_each()
+        return costs
+
+    def interleave(
+        self,
+        commands: Mapping[Key, Command | Sequence[Word]],
+        rounds: int | None = None,
+        after_each: Callable[[], None] = lambda: None,
+    ) -> dict[Key, Cost]:
+        """Each command's median cost."""
+        costs = self.take_turns(commands, rounds, after_each)
         return {key: median_cost(runs) for key, runs in costs.items()}
+
+    def slowdowns(
+        self,
+        base: Command | Sequence[Word],
+        *others: Command | Sequence[Word],
+        rounds: int | None = None,
+    ) -> list[float]:
+        """Each elapsed time as a multiple of the base's in the same round: the median of those.
+
+        A shared machine changes speed for seconds at a time, which a ratio of two medians would
+        take for a difference between the commands."""
+        commands = dict(enumerate([base, *others]))
+        base_runs, *rest = self.take_turns(commands, rounds, self.remove_profiles).values()
+        return [
+            statistics.median(a.seconds / b.seconds for a, b in zip(runs, base_runs, strict=True))
+            for runs in rest
+        ]
 
     def remove_profiles(self) -> None:
         """Removes what profilers have written here."""
@@ -114,11 +141,6 @@ def median_cost(runs: Sequence[Cost]) -> Cost:
         statistics.median(run.cpu_seconds for run in runs),
         statistics.median_low(run.peak_kb for run in runs),
     )
-
-
-def ratios(costs: Mapping[Key, Cost], base: Key) -> dict[Key, float]:
-    """Each elapsed time as a multiple of the base's."""
-    return {key: cost.seconds / costs[base].seconds for key, cost in costs.items()}
 
 
 def format_cell(cell: Cell) -> str:
