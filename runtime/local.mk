@@ -194,7 +194,7 @@ uninstall-local:
 
 check_scripts += tests/unit/imports
 check_PROGRAMS += tests/unit/test_table tests/unit/test_runtime_text
-tests_unit_test_table_SOURCES = tests/unit/test_table.c runtime/base/table.c
+tests_unit_test_table_SOURCES = tests/unit/test_table.c runtime/base/system.c runtime/base/table.c
 tests_unit_test_table_CPPFLAGS = $(runtime_cppflags)
 tests_unit_test_table_LDADD = -lcmocka
 tests_unit_test_runtime_text_SOURCES = tests/unit/test_runtime_text.c runtime/base/system.c runtime/base/text.c

@@ -2,6 +2,10 @@
 /* A fixed-size hash table from three words to one. Context: hook, for all. */
 #include "base/table.h"
 
+#include <sys/mman.h>
+
+enum { FEW_PAGES = 4 };
+
 _Static_assert(offsetof(struct table, mask) == TABLE_MASK &&
                    offsetof(struct table, entries) == TABLE_ENTRIES &&
                    sizeof(struct table_entry) == TABLE_ENTRY_SIZE &&
@@ -13,8 +17,13 @@ _Static_assert(offsetof(struct table, mask) == TABLE_MASK &&
 struct table *table_create(void *memory, size_t capacity)
 {
     struct table *const table = memory;
-    if (table != NULL)
-        table->mask = (capacity - 1) * sizeof(struct table_entry);
+    if (table == NULL)
+        return NULL;
+    /* Keys land on every page, and each would fault twice: to be searched, and to be written. */
+    const size_t size = table_size(capacity), slack = (uintptr_t)memory % system_page_size;
+    if (size > FEW_PAGES * system_page_size)
+        SYSTEM(madvise, (char *)memory - slack, slack + size, MADV_POPULATE_WRITE);
+    table->mask = (capacity - 1) * sizeof(struct table_entry);
     return table;
 }
 

@@ -17,10 +17,6 @@
 enum { TAG_HISTOGRAM, TAG_ARC };
 enum { UNIT_SIZE = 15 };
 
-/* The code is cut into pieces with a histogram each, so that a piece with no samples costs
- * nothing, and a bin that overflows repeats only its own piece. */
-enum { PIECE_BINS = 64 * KB };
-
 struct output {
     int fd;
     long error;
@@ -109,12 +105,9 @@ static void put_histograms(struct output *output, const struct gmon_data *data)
 {
     const struct scale scale = choose_scale(process->recording.header, data);
     const uint64_t bins = (data->high - data->low) / GMON_BIN_SIZE;
-    for (uint64_t first = 0; first < bins; first += PIECE_BINS) {
-        const uint64_t count = bins - first < PIECE_BINS ? bins - first : PIECE_BINS;
-        uint64_t heaviest = 0;
-        for (uint64_t i = first; i < first + count; i++)
-            heaviest = data->weights[i] > heaviest ? data->weights[i] : heaviest;
-        uint64_t most = (heaviest + scale.weight / 2) / scale.weight;
+    for (uint64_t first = 0; first < bins; first += GMON_PIECE_BINS) {
+        const uint64_t count = bins - first < GMON_PIECE_BINS ? bins - first : GMON_PIECE_BINS;
+        uint64_t most = (data->heaviest[first / GMON_PIECE_BINS] + scale.weight / 2) / scale.weight;
         /* GNU gprof needs one histogram, and the two ends tell a reader the range. */
         if (most == 0 && (first == 0 || first + count == bins))
             most = 1;

@@ -62,7 +62,10 @@ static void add_samples(const struct format_chunk *chunk, void *pointer)
         const uint64_t address = FORMAT_PLACE_ADDRESS(sample->place);
         if (LOAD(sample->ledger) != 0 && in_executable(sample->place) && address >= data->low &&
             address < data->high) {
-            data->weights[(address - data->low) / GMON_BIN_SIZE] += sample->weight;
+            const uint64_t bin = (address - data->low) / GMON_BIN_SIZE;
+            data->weights[bin] += sample->weight;
+            if (data->heaviest[bin / GMON_PIECE_BINS] < data->weights[bin])
+                data->heaviest[bin / GMON_PIECE_BINS] = data->weights[bin];
             data->weight += sample->weight;
             data->signals += sample->signals;
         }
@@ -125,9 +128,15 @@ static void find_code(struct gmon_data *data)
     }
 }
 
+static size_t bin_count(const struct gmon_data *data)
+{
+    return (data->high - data->low) / GMON_BIN_SIZE;
+}
+
+/* The pieces' weights follow the bins'. */
 static size_t weights_size(const struct gmon_data *data)
 {
-    return (data->high - data->low) / GMON_BIN_SIZE * sizeof data->weights[0];
+    return (bin_count(data) + bin_count(data) / GMON_PIECE_BINS + 1) * sizeof data->weights[0];
 }
 
 /* With room to spare for arcs that other threads are still adding. */
@@ -155,6 +164,7 @@ bool gmon_data_gather(struct gmon_data *data)
         (data->weights = system_map(weights_size(data))) == NULL ||
         (data->arcs = map_table(census.arcs)) == NULL)
         return false;
+    data->heaviest = data->weights + bin_count(data);
     recording_visit(FORMAT_SAMPLES, add_samples, data);
     recording_visit(FORMAT_WAITS, add_samples, data);
 

@@ -112,3 +112,19 @@ def test_gmon_out_splits_what_overflows_its_fields(work):
     assert gnu_calls(work, program)["step"] == 5 * 2**32 + 2000
     flat = work.run("gprof", "-b", "-p", program).stdout
     assert re.search(r" 36000\.\d\d +\d+ .* step\n", flat)
+
+
+@pytest.mark.alone
+def test_gmon_out_of_a_large_program_leaves_out_code_with_no_samples(work):
+    need("gprof")
+    names = ("near", "middle", "far")
+    gap = '__asm__(".pushsection .text; .skip 4 << 20; .popsection");'
+    functions = gap.join(f"KEEP void {name}(void) {{ SPIN_MS(50); }}" for name in names)
+    source = f'#include "cases/spin.h"\n{functions} int main(void) {{ near(); middle(); far(); }}'
+    program = work.compile(work.write("large.c", source), flags="-O1 -pg -fno-toplevel-reorder")
+    work.run(program)
+    report, flat = work.report(), work.run("gprof", "-b", "-p", program).stdout
+    for name in names:
+        (seconds,) = re.findall(rf"^ *[\d.]+ +[\d.]+ +([\d.]+) .* {name}$", flat, re.M)
+        assert 0 < float(seconds) == pytest.approx(report.sum("self", name), abs=0.006)
+    assert (work / "gmon.out").stat().st_size < 1 << 20

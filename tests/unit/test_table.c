@@ -7,6 +7,8 @@
 
 #include <cmocka.h>
 
+#include <unistd.h>
+
 #include "base/table.h"
 
 enum { CAPACITY = 64, ROOM = CAPACITY / 2, BASE = 0x401000 };
@@ -100,6 +102,7 @@ static void a_copy_leaves_out_removed_keys(void **state)
 
 int main(void)
 {
+    system_page_size = (size_t)getpagesize();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(holds_half_its_capacity),
         cmocka_unit_test(a_search_wraps_round_and_passes_removed_keys),
