@@ -78,23 +78,35 @@ bool start_from_hook(void)
 }
 
 /* Context: signal. */
-static void claim_gmon(void *may_add_variable)
+static void claim_gmon(bool may_add_variable)
 {
     run_claim_family(process->id, process->pid);
-    run_export(may_add_variable != NULL);
+    run_export(may_add_variable);
     struct format_header *const header = recording_header();
     if (header != NULL)
         header->family_id = run.family_id;
 }
 
 /* Context: signal. */
-static void begin_sampling(void *hooks_are_bypassed)
+static void claim_gmon_at_start(void *unused)
 {
+    (void)unused;
+    claim_gmon(true);
+}
+
+/* Context: signal. */
+static void begin_sampling(void *unused)
+{
+    (void)unused;
     run_export(true);
-    if (hooks_are_bypassed == NULL) {
-        sigprof_start_timer();
-        return;
-    }
+    sigprof_start_timer();
+}
+
+/* Context: signal. */
+static void begin_bypassed(void *unused)
+{
+    (void)unused;
+    run_export(true);
     recording_set_flag(FORMAT_FLAG_HOOKS_BYPASSED);
     warning("%s is not linked with -larcprof ahead of libc, so nothing is recorded; "
             "run it as `arcprof %s`",
@@ -117,7 +129,7 @@ void start_completely(void)
         pthread_atfork(warning_before_fork, NULL, start_child);
     }
     linkage_call_at_exit();
-    guarded_call(begin_sampling, bypassed ? &stage : NULL);
+    guarded_call(bypassed ? begin_bypassed : begin_sampling, NULL);
     errno = saved_errno;
 }
 
@@ -126,7 +138,7 @@ void start_for_gmon(void)
     linkage_libc_is_up();
     start_completely();
     if (start_is_done() && !EXCHANGE(linked_for_gmon, true))
-        guarded_call(claim_gmon, &stage);
+        guarded_call(claim_gmon_at_start, NULL);
 }
 
 void start_child(void)
@@ -151,7 +163,7 @@ static void write_gmon(void *unused)
     if (process->recording.header == NULL || (!linked_for_gmon && !gmon_has_calls()))
         return;
     if (run.family_id == 0)
-        claim_gmon(NULL);
+        claim_gmon(false);
     gmon_write();
 }
 
@@ -161,30 +173,41 @@ void finish_gmon(void)
         guarded_call(write_gmon, NULL);
 }
 
+/* A pending signal of a perf event would outlive exec, and end the new image. Context: signal. */
+static void adjust_timer(enum format_state state)
+{
+    if (!sigprof_is_installed())
+        return;
+    if (state == FORMAT_STATE_EXEC) {
+        timer_stop(&thread_current->timer);
+        sigprof_discard_ours();
+    } else if (state == FORMAT_STATE_OPEN && !sigprof_view.holding) {
+        sigprof_start_timer();
+    }
+}
+
+struct ending {
+    enum format_state state;
+    int status;
+};
+
 /* Context: signal. */
 static void mark(void *pointer)
 {
-    const int *const state_and_status = pointer;
+    const struct ending *const ending = pointer;
     ledger_refresh_name(thread_current);
     /* A trace is to show which calls were open. */
-    if (state_and_status[0] == FORMAT_STATE_EXIT && settings.mode == FORMAT_MODE_TIME)
+    if (ending->state == FORMAT_STATE_EXIT && settings.mode == FORMAT_MODE_TIME)
         shadow_finish();
-    STORE(process->finished, state_and_status[0] == FORMAT_STATE_EXIT);
-    /* A pending signal of a perf event would outlive exec, and end the new image. */
-    if (state_and_status[0] == FORMAT_STATE_EXEC && sigprof_is_installed()) {
-        timer_stop(&thread_current->timer);
-        sigprof_discard_ours();
-    } else if (state_and_status[0] == FORMAT_STATE_OPEN && sigprof_is_installed() &&
-               !sigprof_view.holding) {
-        sigprof_start_timer();
-    }
-    recording_mark(state_and_status[0], state_and_status[1]);
+    STORE(process->finished, ending->state == FORMAT_STATE_EXIT);
+    adjust_timer(ending->state);
+    recording_mark(ending->state, ending->status);
 }
 
-void finish_mark(uint32_t state, int status)
+void finish_mark(enum format_state state, int status)
 {
     if (start_is_done() && !process_is_borrowed() && LOAD(process->pid) != 0)
-        guarded_call(mark, (int[]){(int)state, status});
+        guarded_call(mark, &(struct ending){state, status});
 }
 
 void finish(int status)

@@ -5,6 +5,7 @@
 #define ARCPROF_START_H
 
 #include "base/system.h"
+#include "format.h"
 
 /* The offset of thread_current from the thread pointer; 0 until TLS may be used. It is hidden and
  * needs no relocation, since IFUNC resolvers call hooks before we are relocated. */
@@ -39,6 +40,6 @@ void finish_gmon(void);
 void finish(int status);
 
 /* Only marks how the image ends; see recording_mark. Context: hook. */
-void finish_mark(uint32_t state, int status);
+void finish_mark(enum format_state state, int status);
 
 #endif
