@@ -5,7 +5,14 @@
 
 #include "unwind/cursor.h"
 
-enum { X86_LENGTH_MAX = 15, X86_RSP = 4, X86_RBP = 5, X86_NO_BASE = 16, X86_RIP = 17 };
+enum {
+    X86_LENGTH_MAX = 15,
+    X86_RSP = 4,
+    X86_RBP = 5,
+    X86_R11 = 11,
+    X86_NO_BASE = 16,
+    X86_RIP = 17
+};
 
 struct x86_fields {
     unsigned map; /* 0 for one-byte opcodes, then 0f, 0f38 and 0f3a */

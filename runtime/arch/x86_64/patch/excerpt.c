@@ -18,6 +18,7 @@ enum step_kind {
 struct step {
     enum step_kind kind;
     size_t next; /* the offset behind it */
+    bool uses_r11;
     uint8_t condition;
     uintptr_t target;
 };
@@ -109,6 +110,14 @@ static enum step_kind kind_of(const struct x86_fields *fields, const struct hook
     return touches_only_stack(fields, hook) ? STEP_HARMLESS : STEP_MOVABLE;
 }
 
+/* May say so of rbx and of the vector register with the same number too. */
+static bool uses_r11(const struct x86_fields *fields)
+{
+    const unsigned wanted = fields->is_vector ? X86_R11 & 7 : X86_R11;
+    const bool is_push = fields->map == 0 && fields->opcode == 0x53 && (fields->rex & 1);
+    return is_push || fields->reg == wanted || fields->base == wanted;
+}
+
 static struct step step_at(const struct excerpt *excerpt, const struct hook_call *hook,
                            size_t offset)
 {
@@ -117,6 +126,7 @@ static struct step step_at(const struct excerpt *excerpt, const struct hook_call
     const struct x86_fields fields = x86_read(&cursor);
     return (struct step){.kind = cursor.failed ? STEP_FIXED : kind_of(&fields, hook),
                          .next = cursor.at,
+                         .uses_r11 = uses_r11(&fields),
                          .condition = fields.opcode & 0xf,
                          .target = excerpt->address + cursor.at + (uintptr_t)fields.immediate};
 }
@@ -127,6 +137,7 @@ static void open_window(struct excerpt *excerpt, const struct hook_call *hook, u
     const size_t size = end - start < EXCERPT_WINDOW ? end - start : EXCERPT_WINDOW;
     excerpt->address = start;
     excerpt->size = decode_copy_code(excerpt->window, start, size, hook->end) ? size : 0;
+    excerpt->prologue_uses_r11 = false;
     excerpt->count = 0;
 }
 
@@ -141,6 +152,7 @@ static bool add_prologue(struct excerpt *excerpt, const struct hook_call *hook)
         const struct step step = step_at(excerpt, hook, size);
         if ((step.kind != STEP_MOVABLE && step.kind != STEP_HARMLESS) || step.next > distance)
             return false;
+        excerpt->prologue_uses_r11 |= step.uses_r11;
         size = step.next;
     }
     excerpt->pieces[excerpt->count++] = (struct piece){.size = (uint16_t)size};

@@ -35,6 +35,7 @@ struct excerpt {
     uintptr_t address; /* of the window */
     size_t size;
     uint8_t window[EXCERPT_WINDOW];
+    bool prologue_uses_r11;
     uint32_t count;
     struct piece pieces[EXCERPT_PIECES];
 };

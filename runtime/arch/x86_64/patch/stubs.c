@@ -115,21 +115,13 @@ static void emit_excerpt(struct code *code, const struct excerpt *excerpt,
     }
 }
 
-/* r11 is dead at a call, unless the callee has promised to keep it. Such a one pushes it in its
- * prologue, or, with __fentry__, afterwards. */
-static bool scratch_may_be_live(const struct hook_call *hook, const struct excerpt *excerpt)
-{
-    for (size_t i = 0; i + 1 < hook->start - excerpt->address; i++)
-        if (excerpt->window[i] == 0x41 && excerpt->window[i + 1] == 0x53) /* push %r11 */
-            return true;
-    return hook->fentry;
-}
-
 bool stub_write_direct(const struct stub_place *place, const struct hook_call *hook,
                        const struct excerpt *excerpt)
 {
+    /* r11 is dead at a call, unless it holds an argument or the callee has promised to keep it.
+     * Such a callee saves it in its prologue, or, with __fentry__, afterwards. */
     struct code code = {.address = place->address,
-                        .keeps_scratch = scratch_may_be_live(hook, excerpt)};
+                        .keeps_scratch = excerpt->prologue_uses_r11 || hook->fentry};
     struct stub_origin origin = {.start = place->address, .before = excerpt->address};
     emit_save_scratch(&code);
     const size_t no_counter = emit_count(&code, place->counter);
