@@ -42,6 +42,11 @@ def test_code_stays_as_it_is_where_the_system_forbids_writing_it(work):
     assert "writable code" in work.gprof_report("-b", "-p").stdout
 
 
+def test_code_that_the_program_made_writable_stays_writable(work):
+    work.run(work.compile("runtime/writable_code.c"))
+    assert work.report().calls("leaf") == 20000
+
+
 def test_code_stays_as_it_is_under_a_debugger(work):
     need("gdb")
     program = work.compile("runtime/rewritten.c")

@@ -1,16 +1,13 @@
 /* Walks stacks that point into a library while another thread loads and unloads it, and copies from
  * its pages. With a second argument, a seccomp filter refuses process_vm_readv first. */
 #include <dlfcn.h>
-#include <errno.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "cases/forbid.h"
 #include "registers.h"
 #include "unwind/unwind.h"
 
@@ -34,20 +31,6 @@ static void *load_and_unload(void *path)
     return NULL;
 }
 
-static void refuse_process_vm_readv(void)
-{
-    struct sock_filter filter[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    };
-    const struct sock_fprog program = {sizeof filter / sizeof *filter, filter};
-    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
-        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0)
-        abort();
-}
-
 static void walk_into(uintptr_t pc, uint64_t generation)
 {
     static struct unwinder unwinder;
@@ -67,7 +50,7 @@ static void walk_into(uintptr_t pc, uint64_t generation)
 int main(int argc, char **argv)
 {
     if (argc > 2)
-        refuse_process_vm_readv();
+        forbid(SYS_process_vm_readv);
     unwind_prepare();
     pthread_t thread;
     pthread_create(&thread, NULL, load_and_unload, argv[1]);

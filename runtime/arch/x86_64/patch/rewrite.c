@@ -3,6 +3,7 @@
 #include "rewrite.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/single_threaded.h>
@@ -76,15 +77,19 @@ static bool is_only_thread(void)
 }
 
 /* A program that made its code writable changes it itself, and would not expect us to protect it
- * again. The advice fails on a read-only page, and changes no byte of another. */
+ * again. Any kernel will "or" a word with zero for a futex, unless its page is read-only. */
 static bool is_writable(uintptr_t address)
 {
-    return SYSTEM(madvise, address - address % system_page_size, 1, MADV_POPULATE_WRITE) == 0;
+    const uintptr_t word = address - address % sizeof(uint32_t);
+    return SYSTEM(futex, word, FUTEX_WAKE_OP_PRIVATE, 0, 0, word,
+                  FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, 0)) != -EFAULT;
 }
 
 bool rewrite_is_safe(uintptr_t address, size_t size)
 {
-    return (in_one_block(address, size) || is_only_thread()) && !is_writable(address);
+    if (is_writable(address))
+        return false;
+    return in_one_block(address, size) || (is_only_thread() && !is_writable(address + size - 1));
 }
 
 static void store_at_once(uintptr_t address, const void *bytes, size_t size)
