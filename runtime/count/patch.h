@@ -7,8 +7,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "unwind/unwind.h"
-
 enum { STUB_LIMIT = 1 << 16, STUB_UNTRIED, STUB_IMPOSSIBLE };
 
 /* The index of the arc's stub in thread.stub_counters, or one of the two values above. `callee` is
@@ -28,7 +26,8 @@ void patch_release(uintptr_t start, uintptr_t end);
 /* Whether `pc` is in the counting part of a stub. Context: signal. */
 bool patch_is_counting(uintptr_t pc);
 
-/* For unwind_request.redirect. Context: signal. */
-bool patch_redirect(struct unwind_regs *regs);
+/* The program's pc that one in a stub stands for; any other is returned as it is. Context: signal.
+ */
+uintptr_t patch_redirect(uintptr_t pc);
 
 #endif

@@ -11,9 +11,9 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "record/run.h"
-#include "unwind/unwind.h"
+#include "unwind/memory.h"
 
-enum { HEADER_LIMIT = 32, NOTES_LIMIT = 1024, SMALLEST_PAGE = 4096 };
+enum { HEADER_LIMIT = 32, NOTES_LIMIT = 1024 };
 
 static const struct link_map *executable;
 static uintptr_t executable_headers, executable_header_count, vdso;
@@ -98,7 +98,7 @@ static void read_build_id(struct identity *identity)
 static bool copy_path(char path[PATH_MAX], uintptr_t from)
 {
     for (size_t length = 0; length < PATH_MAX;) {
-        size_t piece = SMALLEST_PAGE - (from + length) % SMALLEST_PAGE;
+        size_t piece = MEMORY_SMALLEST_PAGE - (from + length) % MEMORY_SMALLEST_PAGE;
         if (piece > 256)
             piece = 256;
         if (piece > PATH_MAX - length)

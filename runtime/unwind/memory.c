@@ -7,9 +7,8 @@
 #include <limits.h>
 #include <sys/uio.h>
 
-#include "syscall.h"
+#include "base/system.h"
 #include "unwind/landmarks.h"
-#include "unwind/unwind.h"
 
 static bool process_vm_readv_refused;
 
@@ -18,36 +17,35 @@ static long copy_from_own_process(void *to, uintptr_t from, size_t size)
 {
     const struct iovec local = {to, size};
     const struct iovec remote = {(void *)from, size};
-    long thread = raw_syscall(SYS_gettid, 0, 0, 0, 0, 0, 0);
-    return raw_syscall(SYS_process_vm_readv, thread, (long)&local, 1, (long)&remote, 1, 0);
+    return SYSTEM(process_vm_readv, SYSTEM(gettid), &local, 1, &remote, 1, 0);
 }
 
 /* The pipe lasts for one copy, because a program may close or reuse any descriptor that we keep. */
 static bool copy_through_pipe(uint8_t *to, uintptr_t from, size_t size)
 {
     int ends[2] = {-1, -1};
-    if (raw_syscall(SYS_pipe2, (long)ends, O_CLOEXEC | O_NONBLOCK, 0, 0, 0, 0) != 0)
+    if (SYSTEM(pipe2, ends, O_CLOEXEC | O_NONBLOCK) != 0)
         return false;
     size_t done = 0;
     while (done < size) {
         long part = (long)(size - done < PIPE_BUF ? size - done : PIPE_BUF);
-        if (raw_syscall(SYS_write, ends[1], (long)(from + done), part, 0, 0, 0) != part ||
-            raw_syscall(SYS_read, ends[0], (long)(to + done), part, 0, 0, 0) != part)
+        if (SYSTEM(write, ends[1], from + done, part) != part ||
+            SYSTEM(read, ends[0], to + done, part) != part)
             break;
         done += (size_t)part;
     }
-    raw_syscall(SYS_close, ends[1], 0, 0, 0, 0, 0);
-    raw_syscall(SYS_close, ends[0], 0, 0, 0, 0, 0);
+    SYSTEM(close, ends[1]);
+    SYSTEM(close, ends[0]);
     return done == size;
 }
 
 bool memory_copy_checked(void *to, uintptr_t from, size_t size)
 {
-    if (!__atomic_load_n(&process_vm_readv_refused, __ATOMIC_RELAXED)) {
+    if (!LOAD(process_vm_readv_refused)) {
         long copied = copy_from_own_process(to, from, size);
         if (copied >= 0 || copied == -EFAULT || copied == -ENOMEM)
             return copied == (long)size;
-        __atomic_store_n(&process_vm_readv_refused, true, __ATOMIC_RELAXED);
+        STORE(process_vm_readv_refused, true);
     }
     return copy_through_pipe(to, from, size);
 }

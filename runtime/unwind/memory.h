@@ -47,6 +47,9 @@ static inline void memory_open(struct memory *memory, void *buffer, size_t buffe
     memory->failed = false;
 }
 
+/* Fails rather than faults, even while another thread unmaps the range. */
+bool memory_copy_checked(void *to, uintptr_t from, size_t size);
+
 bool memory_move_window(struct memory *memory, uintptr_t address);
 
 static inline const uint8_t *memory_at(struct memory *memory, uintptr_t address)

@@ -38,17 +38,6 @@ static void start_walk(struct walk *walk, const struct unwind_request *request)
     }
 }
 
-static void redirect(const struct unwind_request *request, struct registers *registers)
-{
-    uintptr_t *value = registers->value;
-    struct unwind_regs regs = {value[REGISTER_PC], value[REGISTER_SP], value[REGISTER_FP]};
-    if (request->redirect != NULL && request->redirect(&regs)) {
-        value[REGISTER_PC] = regs.pc;
-        value[REGISTER_SP] = regs.sp;
-        value[REGISTER_FP] = regs.fp;
-    }
-}
-
 /* The volatile keeps the compiler from calling memcpy. */
 static void copy_registers(volatile struct registers *to, const struct registers *from)
 {
@@ -152,9 +141,9 @@ enum unwind_stop unwind_stack(struct unwinder *unwinder, const struct unwind_req
     const struct rule *rule;
     *count = 0;
     do {
-        if (walk.interrupted)
-            redirect(request, &walk.registers);
         uintptr_t pc = walk.registers.value[REGISTER_PC];
+        if (walk.interrupted && request->redirect != NULL)
+            pc = walk.registers.value[REGISTER_PC] = request->redirect(pc);
         rule = rule_cache_get(&unwinder->rules, &walk.tables, pc, walk.interrupted);
         if (rule->kind == RULE_NOT_CODE)
             return UNWIND_BAD_FRAME;

@@ -4,7 +4,6 @@
 #define ARCPROF_UNWIND_UNWIND_H
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 #include <ucontext.h>
 
@@ -26,21 +25,15 @@ struct unwind_frame {
     uint32_t flags; /* enum unwind_frame_flag */
 };
 
-struct unwind_regs {
-    uintptr_t pc;
-    uintptr_t sp;
-    uintptr_t fp;
-};
-
 struct unwind_request {
     const ucontext_t *context;
     /* The thread's stack, readable from sp upward whenever sp is inside. Both 0 if unknown. */
     uintptr_t stack_low;
     uintptr_t stack_high;
     uint64_t generation; /* changes when a module is unloaded, which voids all cached rules */
-    /* May be NULL. Called on each interrupted pc, so that a generated stub can stand for other
-     * code. If it returns true, the walk records the new pc and goes on from the new registers. */
-    bool (*redirect)(struct unwind_regs *regs);
+    /* May be NULL. Replaces each interrupted pc, so that a generated stub can stand for other code.
+     */
+    uintptr_t (*redirect)(uintptr_t pc);
     struct unwind_frame *frames;
     uint32_t capacity;
 };
@@ -65,8 +58,5 @@ enum unwind_stop unwind_stack(struct unwinder *unwinder, const struct unwind_req
 /* The range [start, end) of the .eh_frame entry that covers pc. Needs about 1 KB of stack.
  * Context: hook, signal. */
 bool unwind_function_bounds(uintptr_t pc, uintptr_t *start, uintptr_t *end);
-
-/* Fails rather than faults, even while another thread unmaps the range. Context: hook, signal. */
-bool memory_copy_checked(void *to, uintptr_t from, size_t size);
 
 #endif

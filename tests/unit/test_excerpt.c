@@ -13,7 +13,6 @@
 #include "hooks.h"
 #include "patch/excerpt.h"
 #include "unwind/memory.h"
-#include "unwind/unwind.h"
 
 struct code {
     const uint8_t *start, *end;

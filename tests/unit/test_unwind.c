@@ -168,26 +168,25 @@ static void frame_pointers_lead_through_generated_code(void **state)
     assert_int_equal(count, 2);
 }
 
-static struct unwind_regs true_regs;
+enum { STUB_PC = 8 };
 
-static bool undo_stub(struct unwind_regs *regs)
+static uintptr_t true_pc;
+
+static uintptr_t undo_stub(uintptr_t pc)
 {
-    *regs = true_regs;
-    return true;
+    return pc == STUB_PC ? true_pc : pc;
 }
 
 static void stub_stands_for_other_code(void **state)
 {
     (void)state;
     getcontext(&context);
-    true_regs = (struct unwind_regs){*context_register(REGISTER_PC), *context_register(REGISTER_SP),
-                                     *context_register(REGISTER_FP)};
-    *context_register(REGISTER_PC) = *context_register(REGISTER_FP) = 8;
-    *context_register(REGISTER_SP) -= 32;
+    true_pc = *context_register(REGISTER_PC);
+    *context_register(REGISTER_PC) = STUB_PC;
     struct unwind_request request = request_for(CAPACITY);
     request.redirect = undo_stub;
     assert_int_equal(unwind_stack(&unwinder, &request, &count), UNWIND_COMPLETE);
-    assert_int_equal(frames[0].pc, true_regs.pc);
+    assert_int_equal(frames[0].pc, true_pc);
     assert_int_equal(frames[1].pc, (uintptr_t)__builtin_return_address(0));
 }
 

@@ -4,9 +4,10 @@
 #define ARCPROF_ARCH_CONTEXT_H
 
 #include <errno.h>
+#include <ucontext.h>
 
 #include "sample/interrupted.h"
-#include "unwind/unwind.h"
+#include "unwind/memory.h"
 
 /* Context: signal. */
 static inline enum interrupted context_interrupted(const ucontext_t *context)

@@ -29,8 +29,7 @@ bool patch_is_counting(uintptr_t pc)
     return false;
 }
 
-bool patch_redirect(struct unwind_regs *regs)
+uintptr_t patch_redirect(uintptr_t pc)
 {
-    (void)regs;
-    return false;
+    return pc;
 }

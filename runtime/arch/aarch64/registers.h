@@ -19,14 +19,14 @@ enum {
     SIGNAL_CONTEXT_OFFSET = sizeof(siginfo_t),
 };
 
-/* A register's offset in a ucontext_t, where sp and pc follow x30. Context: any. */
+/* A register's offset in a ucontext_t, where sp and pc follow x30. Context: hook. */
 static inline size_t register_context_offset(unsigned column)
 {
     return offsetof(ucontext_t, uc_mcontext.regs) + column * sizeof(uint64_t);
 }
 
 /* xpaclri leaves an unsigned address alone and is a no-op on cores that cannot sign, so nobody
- * needs to know which addresses are signed. Context: any. */
+ * needs to know which addresses are signed. Context: hook. */
 static inline uintptr_t register_strip_signature(uintptr_t return_address)
 {
     register uintptr_t x30 __asm__("x30") = return_address;
@@ -34,7 +34,7 @@ static inline uintptr_t register_strip_signature(uintptr_t return_address)
     return x30;
 }
 
-/* Where the function given to makecontext will return to. Context: any. */
+/* Where the function given to makecontext will return to. Context: hook. */
 static inline uintptr_t register_context_return(const ucontext_t *context)
 {
     return context->uc_mcontext.regs[REGISTER_RETURN];

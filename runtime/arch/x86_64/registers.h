@@ -17,7 +17,7 @@ enum {
     SIGNAL_CONTEXT_OFFSET = 0,  /* from sp in the signal trampoline to the ucontext_t */
 };
 
-/* A register's offset in a ucontext_t. Context: any. */
+/* A register's offset in a ucontext_t. Context: hook. */
 static inline size_t register_context_offset(unsigned column)
 {
     static const uint8_t slots[REGISTER_COUNT] = {
@@ -26,13 +26,13 @@ static inline size_t register_context_offset(unsigned column)
     return offsetof(ucontext_t, uc_mcontext.gregs) + slots[column] * sizeof(greg_t);
 }
 
-/* Return addresses are never signed here. Context: any. */
+/* Return addresses are never signed here. Context: hook. */
 static inline uintptr_t register_strip_signature(uintptr_t return_address)
 {
     return return_address;
 }
 
-/* Where the function given to makecontext will return to. Context: any. */
+/* Where the function given to makecontext will return to. Context: hook. */
 static inline uintptr_t register_context_return(const ucontext_t *context)
 {
     return *(const uintptr_t *)context->uc_mcontext.gregs[REG_RSP];

@@ -5,7 +5,7 @@
 
 #include <sys/syscall.h>
 
-/* Returns -errno on failure. Context: any. */
+/* Returns -errno on failure. Context: hook. */
 static inline long raw_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
     register long r10 __asm__("r10") = d;

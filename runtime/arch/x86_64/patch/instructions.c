@@ -7,7 +7,6 @@
 
 #include "hooks.h"
 #include "unwind/memory.h"
-#include "unwind/unwind.h"
 
 enum { BND_PREFIX = 0xf2 };
 

@@ -9,6 +9,7 @@
 #include "rewrite.h"
 #include "settings.h"
 #include "stubs.h"
+#include "unwind/unwind.h"
 
 enum { FIRST_CAPACITY = 256 };
 
@@ -169,12 +170,11 @@ bool patch_is_counting(uintptr_t pc)
     return stub != NULL && original_of(stub, pc) == 0;
 }
 
-bool patch_redirect(struct unwind_regs *regs)
+uintptr_t patch_redirect(uintptr_t pc)
 {
-    const struct stub_origin *const stub = stub_memory_origin(regs->pc);
+    const struct stub_origin *const stub = stub_memory_origin(pc);
     if (stub == NULL)
-        return false;
-    const uintptr_t original = original_of(stub, regs->pc);
-    regs->pc = original != 0 ? original : stub->before;
-    return true;
+        return pc;
+    const uintptr_t original = original_of(stub, pc);
+    return original != 0 ? original : stub->before;
 }
