@@ -89,5 +89,7 @@ def test_samples_in_a_stub_have_the_functions_own_stack(work, cc, flags):
 
 @pytest.mark.parametrize("flags", SHORT_FLAGS)
 def test_faults_of_hot_functions_happen_in_the_programs_own_code(work, cc, flags):
-    program = work.compile("runtime/hot_faults.c", cc=cc, flags=f"{flags} -pg -rdynamic", libs="-lm")
+    program = work.compile(
+        "runtime/hot_faults.c", cc=cc, flags=f"{flags} -pg -rdynamic", libs="-lm"
+    )
     assert work.run(program).stdout.split() == ["load", "quotient", "ratio"] * 2

@@ -9,6 +9,7 @@
 
 #include "cases/forbid.h"
 #include "registers.h"
+#include "unwind/memory.h"
 #include "unwind/unwind.h"
 
 enum { ENOUGH = 500, STACK_WORDS = 64 };
