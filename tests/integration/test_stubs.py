@@ -19,7 +19,7 @@ def test_scratch_registers_and_nested_functions(work):
     work.run(work.compile("runtime/scratch_registers.c", flags="-O2 -pg -mfentry -mno-red-zone"))
     report = work.report()
     assert report.arc("main", "add_scratch") == 40000
-    for name in ("push_scratch", "move_scratch", "nested"):
+    for name in ("usual_frame", "marked_frame", "unusual_frame", "nested"):
         assert report.arc("main", name) == 20000
 
 

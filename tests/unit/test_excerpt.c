@@ -70,8 +70,9 @@ static int prologue_of(struct code code, bool fentry)
     struct excerpt excerpt;
     if (!excerpt_from_entry(&excerpt, &call, (uintptr_t)code.start, call.end, true))
         return -1;
-    assert_int_equal(memcmp(excerpt.window, code.start, excerpt.pieces[0].size), 0);
-    return excerpt.pieces[0].size;
+    const int size = excerpt.pieces[0].size + excerpt.pieces[1].size;
+    assert_int_equal(memcmp(excerpt.window, code.start, (size_t)size), 0);
+    return size;
 }
 
 static void knows_the_length_of_what_prologues_hold(void **state)
@@ -152,7 +153,7 @@ static const char *body_of(struct code code, bool may_branch)
     assert_true(decode_hook_call((uintptr_t)code.start + BRANCH_SIZE, &call));
     assert_true(excerpt_from_entry(&excerpt, &call, call.start, (uintptr_t)code.end, may_branch));
     char *end = text;
-    for (uint32_t i = 1; i < excerpt.count; i++) {
+    for (uint32_t i = 2; i < excerpt.count; i++) {
         const struct piece *const piece = &excerpt.pieces[i];
         end += sprintf(end, ", %d+%d:", piece->offset - BRANCH_SIZE, piece->size);
         if (piece->end == PIECE_RETURNS)

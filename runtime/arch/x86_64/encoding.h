@@ -9,7 +9,7 @@ enum {
     X86_LENGTH_MAX = 15,
     X86_RSP = 4,
     X86_RBP = 5,
-    X86_R11 = 11,
+
     X86_NO_BASE = 16,
     X86_RIP = 17
 };

@@ -1,5 +1,5 @@
 /* Keeps values in r10 and r11 across a hot call of __fentry__, reached directly and indirectly, and
- * across prologues that save r11 before they call mcount. Uses a nested function too, whose static
+ * across prologues that call mcount. Uses a nested function too, whose static
  * chain gcc pushes around the hook call. For gcc on x86-64. */
 #include "cases/check.h"
 
@@ -12,15 +12,15 @@ __asm__(".text\n"
         ".cfi_endproc\n"
         ".size add_scratch, . - add_scratch\n");
 
-/* gcc saves registers by a push or, for some processors, by a move. */
-#define SAVING_SCRATCH(name, save)                                                                 \
-    __asm__(".text\n.type " #name ", @function\n" #name ": .cfi_startproc\n"                       \
-            "push %rbp; mov %rsp, %rbp;" save "; call *mcount@GOTPCREL(%rip)\n"                    \
-            "mov -8(%rbp), %r11; lea (%r10,%r11), %rax; leave; ret\n"                              \
+/* A function that promises to keep r11 need not touch it. */
+#define WITH_MCOUNT(name, prologue)                                                                \
+    __asm__(".text\n.type " #name ", @function\n" #name ": .cfi_startproc\n" prologue              \
+            "; call *mcount@GOTPCREL(%rip); lea (%r10,%r11), %rax; leave; ret\n"                   \
             ".cfi_endproc\n.size " #name ", . - " #name)
 
-SAVING_SCRATCH(push_scratch, "push %r11");
-SAVING_SCRATCH(move_scratch, "mov %r11, -8(%rbp); sub $16, %rsp");
+WITH_MCOUNT(usual_frame, "push %rbp; mov %rsp, %rbp");
+WITH_MCOUNT(marked_frame, "endbr64; push %rbp; mov %rsp, %rbp");
+WITH_MCOUNT(unusual_frame, "push %rbp; lea (%rsp), %rbp");
 
 #define WITH_SCRATCH(instruction, a, b)                                                            \
     ({                                                                                             \
@@ -44,8 +44,9 @@ int main(void)
     for (long i = 0; i < 20000; i++) {
         CHECK(WITH_SCRATCH("call add_scratch", i, 5 * i) == 6 * i);
         CHECK(WITH_SCRATCH("lea add_scratch(%%rip), %%rax; call *%%rax", i, 2 * i) == 3 * i);
-        CHECK(WITH_SCRATCH("call push_scratch", i, 3 * i) == 4 * i);
-        CHECK(WITH_SCRATCH("call move_scratch", i, 4 * i) == 5 * i);
+        CHECK(WITH_SCRATCH("call usual_frame", i, 3 * i) == 4 * i);
+        CHECK(WITH_SCRATCH("call marked_frame", i, 4 * i) == 5 * i);
+        CHECK(WITH_SCRATCH("call unusual_frame", i, 6 * i) == 7 * i);
         nested(1);
     }
     CHECK(total == 20000);

@@ -2,6 +2,8 @@
 /* Picks the part of a function that its stub repeats. Context: signal, for all. */
 #include "excerpt.h"
 
+#include <string.h>
+
 #include "encoding.h"
 
 enum { ADDRESS_SIZE_PREFIX = 0x67 };
@@ -18,7 +20,6 @@ enum step_kind {
 struct step {
     enum step_kind kind;
     size_t next; /* the offset behind it */
-    bool uses_r11;
     uint8_t condition;
     uintptr_t target;
 };
@@ -110,14 +111,6 @@ static enum step_kind kind_of(const struct x86_fields *fields, const struct hook
     return touches_only_stack(fields, hook) ? STEP_HARMLESS : STEP_MOVABLE;
 }
 
-/* May say so of rbx and of the vector register with the same number too. */
-static bool uses_r11(const struct x86_fields *fields)
-{
-    const unsigned wanted = fields->is_vector ? X86_R11 & 7 : X86_R11;
-    const bool is_push = fields->map == 0 && fields->opcode == 0x53 && (fields->rex & 1);
-    return is_push || fields->reg == wanted || fields->base == wanted;
-}
-
 static struct step step_at(const struct excerpt *excerpt, const struct hook_call *hook,
                            size_t offset)
 {
@@ -126,7 +119,6 @@ static struct step step_at(const struct excerpt *excerpt, const struct hook_call
     const struct x86_fields fields = x86_read(&cursor);
     return (struct step){.kind = cursor.failed ? STEP_FIXED : kind_of(&fields, hook),
                          .next = cursor.at,
-                         .uses_r11 = uses_r11(&fields),
                          .condition = fields.opcode & 0xf,
                          .target = excerpt->address + cursor.at + (uintptr_t)fields.immediate};
 }
@@ -137,8 +129,20 @@ static void open_window(struct excerpt *excerpt, const struct hook_call *hook, u
     const size_t size = end - start < EXCERPT_WINDOW ? end - start : EXCERPT_WINDOW;
     excerpt->address = start;
     excerpt->size = decode_copy_code(excerpt->window, start, size, hook->end) ? size : 0;
-    excerpt->prologue_uses_r11 = false;
+    excerpt->rbp_free_at = 0;
     excerpt->count = 0;
+}
+
+static uint16_t find_free_rbp(const uint8_t *prologue, size_t size)
+{
+    static const uint8_t endbr64[] = {X86_ENDBR64};
+    static const uint8_t new_frame[] = {0x55, 0x48, 0x89, 0xe5}; /* push %rbp; mov %rsp, %rbp */
+    const uint16_t start = size >= sizeof endbr64 && memcmp(prologue, endbr64, sizeof endbr64) == 0
+                               ? sizeof endbr64
+                               : 0;
+    const bool found = size - start >= sizeof new_frame &&
+                       memcmp(prologue + start, new_frame, sizeof new_frame) == 0;
+    return found ? start + 1 : 0;
 }
 
 static bool add_prologue(struct excerpt *excerpt, const struct hook_call *hook)
@@ -152,10 +156,11 @@ static bool add_prologue(struct excerpt *excerpt, const struct hook_call *hook)
         const struct step step = step_at(excerpt, hook, size);
         if ((step.kind != STEP_MOVABLE && step.kind != STEP_HARMLESS) || step.next > distance)
             return false;
-        excerpt->prologue_uses_r11 |= step.uses_r11;
         size = step.next;
     }
-    excerpt->pieces[excerpt->count++] = (struct piece){.size = (uint16_t)size};
+    const uint16_t cut = excerpt->rbp_free_at = find_free_rbp(excerpt->window, size);
+    excerpt->pieces[excerpt->count++] = (struct piece){.size = cut};
+    excerpt->pieces[excerpt->count++] = (struct piece){.offset = cut, .size = (uint16_t)size - cut};
     return true;
 }
 

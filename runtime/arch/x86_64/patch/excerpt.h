@@ -13,7 +13,7 @@ enum {
     EXCERPT_WINDOW = 384, /* bytes of a function that are read */
     EXCERPT_BODY = 64,    /* bytes copied from behind the hook call */
     EXCERPT_BRANCHES = 3,
-    EXCERPT_PIECES = EXCERPT_BRANCHES + 2,
+    EXCERPT_PIECES = EXCERPT_BRANCHES + 3,
 };
 
 enum piece_end {
@@ -35,7 +35,9 @@ struct excerpt {
     uintptr_t address; /* of the window */
     size_t size;
     uint8_t window[EXCERPT_WINDOW];
-    bool prologue_uses_r11;
+    /* Between "push %rbp" and "mov %rsp, %rbp", where a stub can count without saving a register;
+     * or 0. The first piece of a prologue ends there. */
+    uint16_t rbp_free_at;
     uint32_t count;
     struct piece pieces[EXCERPT_PIECES];
 };

@@ -10,7 +10,7 @@
 
 enum { BND_PREFIX = 0xf2 };
 
-static const uint8_t endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa};
+static const uint8_t endbr64[] = {X86_ENDBR64};
 
 /* The target of the 32-bit displacement that ends an instruction at `end`. */
 static uintptr_t relative_target(const uint8_t *displacement, uintptr_t end)

@@ -10,6 +10,8 @@
 
 enum { OPCODE_CALL = 0xe8, OPCODE_JUMP = 0xe9, OPCODE_RETURN = 0xc3, BRANCH_SIZE = 5 };
 
+#define X86_ENDBR64 0xf3, 0x0f, 0x1e, 0xfa
+
 /* A function's call of one of our -pg hooks. */
 struct hook_call {
     uintptr_t start; /* of the opcode, after any prefix that the linker padded it with */

@@ -65,7 +65,7 @@ static uint32_t patch_direct_call(const struct hook_call *hook, uintptr_t site)
     if (!unwind_function_bounds(hook->start, &start, &end) || start != entry ||
         !excerpt_from_entry(&excerpt, hook, entry, end, load_contains(load, entry)) ||
         !rewrite_is_safe(operand, sizeof(int32_t)) || !stub_memory_find(load, &place) ||
-        !stub_write_direct(&place, hook, &excerpt))
+        !stub_write_direct(&place, &excerpt))
         return STUB_IMPOSSIBLE;
     const int32_t distance = (int32_t)(place.address - site);
     return rewrite_instruction(operand, &distance, sizeof distance) ? place.counter

@@ -14,7 +14,6 @@ _Static_assert(CHAIN_LINKS * 70 + EXCERPT_BODY + EXCERPT_PIECES * 14 + 60 <= STU
 
 struct code {
     uintptr_t address;
-    bool keeps_scratch;
     size_t size;
     uint8_t bytes[STUB_SIZE_LIMIT];
 };
@@ -64,29 +63,45 @@ static void emit_jump(struct code *code, uintptr_t target)
 }
 
 /* Below the stack pointer, and below the return address of a call from here. */
-static void emit_save_scratch(struct code *code)
+static void emit_save_r11(struct code *code)
 {
-    if (code->keeps_scratch)
-        EMIT(code, 0x4c, 0x89, 0x5c, 0x24, 0xf0); /* mov %r11, -16(%rsp) */
+    EMIT(code, 0x4c, 0x89, 0x5c, 0x24, 0xf0); /* mov %r11, -16(%rsp) */
 }
 
-static void emit_restore_scratch(struct code *code)
+static void emit_restore_r11(struct code *code)
 {
-    if (code->keeps_scratch)
-        EMIT(code, 0x4c, 0x8b, 0x5c, 0x24, 0xf0); /* mov -16(%rsp), %r11 */
+    EMIT(code, 0x4c, 0x8b, 0x5c, 0x24, 0xf0); /* mov -16(%rsp), %r11 */
 }
 
-/* Returns the branch that is taken, with nothing counted, if the thread has no counter. */
-static size_t emit_count(struct code *code, uint32_t counter)
+static void emit_counter_offset(struct code *code, uint32_t counter)
+{
+    emit_number(code, offsetof(struct thread, stub_counters) + counter * sizeof(uint64_t *), 4);
+}
+
+/* Restores r11 afterwards. Returns the branch that is taken, with nothing counted or restored, if
+ * the thread has no counter. */
+static size_t emit_count_in_r11(struct code *code, uint32_t counter)
 {
     EMIT(code, 0x64, 0x4c, 0x8b, 0x1c, 0x25); /* mov %fs:thread_current, %r11 */
     emit_number(code, (uint64_t)hook_tls_offset, 4);
     EMIT(code, 0x4d, 0x8b, 0x9b); /* mov counter(%r11), %r11 */
-    emit_number(code, offsetof(struct thread, stub_counters) + counter * sizeof(uint64_t *), 4);
+    emit_counter_offset(code, counter);
     EMIT(code, 0x4d, 0x85, 0xdb, 0x0f, 0x84); /* test %r11, %r11; jz */
     const size_t no_counter = emit_forward(code);
     EMIT(code, 0x49, 0xff, 0x03); /* incq (%r11) */
-    emit_restore_scratch(code);
+    emit_restore_r11(code);
+    return no_counter;
+}
+
+static size_t emit_count_in_rbp(struct code *code, uint32_t counter)
+{
+    EMIT(code, 0x64, 0x48, 0x8b, 0x2c, 0x25); /* mov %fs:thread_current, %rbp */
+    emit_number(code, (uint64_t)hook_tls_offset, 4);
+    EMIT(code, 0x48, 0x8b, 0xad); /* mov counter(%rbp), %rbp */
+    emit_counter_offset(code, counter);
+    EMIT(code, 0x48, 0x85, 0xed, 0x0f, 0x84); /* test %rbp, %rbp; jz */
+    const size_t no_counter = emit_forward(code);
+    EMIT(code, 0x48, 0xff, 0x45, 0x00); /* incq (%rbp) */
     return no_counter;
 }
 
@@ -96,10 +111,10 @@ static void emit_branch(struct code *code, uint8_t condition, uintptr_t target)
     emit_number(code, target - (code->address + code->size + sizeof(int32_t)), 4);
 }
 
-static void emit_excerpt(struct code *code, const struct excerpt *excerpt,
-                         struct stub_origin *origin)
+static void emit_pieces(struct code *code, const struct excerpt *excerpt, uint32_t first,
+                        uint32_t end, struct stub_origin *origin)
 {
-    for (uint32_t i = 0; i < excerpt->count; i++) {
+    for (uint32_t i = first; i < end; i++) {
         const struct piece *const piece = &excerpt->pieces[i];
         struct stub_copy *const copy = &origin->copies[i];
         copy->start = (uint16_t)code->size;
@@ -115,21 +130,23 @@ static void emit_excerpt(struct code *code, const struct excerpt *excerpt,
     }
 }
 
-bool stub_write_direct(const struct stub_place *place, const struct hook_call *hook,
-                       const struct excerpt *excerpt)
+bool stub_write_direct(const struct stub_place *place, const struct excerpt *excerpt)
 {
-    /* r11 is dead at a call, unless it holds an argument or the callee has promised to keep it.
-     * Such a callee saves it in its prologue, or, with __fentry__, afterwards. */
-    struct code code = {.address = place->address,
-                        .keeps_scratch = excerpt->prologue_uses_r11 || hook->fentry};
-    struct stub_origin origin = {.start = place->address, .before = excerpt->address};
-    emit_save_scratch(&code);
-    const size_t no_counter = emit_count(&code, place->counter);
-    emit_excerpt(&code, excerpt, &origin);
+    struct code code = {.address = place->address};
+    struct stub_origin origin = {.start = place->address,
+                                 .before = excerpt->address + excerpt->rbp_free_at};
+    const bool in_rbp = excerpt->rbp_free_at != 0;
+    emit_pieces(&code, excerpt, 0, 1, &origin);
+    if (!in_rbp)
+        emit_save_r11(&code);
+    const size_t no_counter =
+        (in_rbp ? emit_count_in_rbp : emit_count_in_r11)(&code, place->counter);
+    emit_pieces(&code, excerpt, 1, excerpt->count, &origin);
 
     arrive(&code, no_counter);
-    emit_restore_scratch(&code);
-    emit_jump(&code, excerpt->address);
+    if (!in_rbp)
+        emit_restore_r11(&code);
+    emit_jump(&code, origin.before);
     return stub_memory_commit(place, code.bytes, code.size, &origin);
 }
 
@@ -155,9 +172,9 @@ static void emit_hook_call(struct code *code, const struct hook_call *hook)
 bool stub_write_chain(const struct stub_place *place, const struct chain *chain,
                       const struct excerpt *excerpt)
 {
-    struct code code = {.address = place->address, .keeps_scratch = true};
+    struct code code = {.address = place->address};
     size_t site[CHAIN_LINKS], found[CHAIN_LINKS], no_counter[CHAIN_LINKS];
-    emit_save_scratch(&code);
+    emit_save_r11(&code);
     if (chain->hook.fentry)
         EMIT(&code, 0x4c, 0x8b, 0x1c, 0x24); /* mov (%rsp), %r11 */
     else
@@ -165,9 +182,9 @@ bool stub_write_chain(const struct stub_place *place, const struct chain *chain,
     site[0] = emit_compare_site(&code);
     EMIT(&code, 0x0f, 0x85); /* jne */
     const size_t others = emit_forward(&code);
-    no_counter[0] = emit_count(&code, chain->counters[0]);
+    no_counter[0] = emit_count_in_r11(&code, chain->counters[0]);
     struct stub_origin origin = {.start = place->address, .before = chain->hook.end};
-    emit_excerpt(&code, excerpt, &origin);
+    emit_pieces(&code, excerpt, 0, excerpt->count, &origin);
 
     arrive(&code, others);
     for (uint32_t i = 1; i < chain->length; i++) {
@@ -180,7 +197,7 @@ bool stub_write_chain(const struct stub_place *place, const struct chain *chain,
 
     for (uint32_t i = 1; i < chain->length; i++) {
         arrive(&code, found[i]);
-        no_counter[i] = emit_count(&code, chain->counters[i]);
+        no_counter[i] = emit_count_in_r11(&code, chain->counters[i]);
         emit_jump(&code, chain->hook.end);
     }
     for (uint32_t i = 0; i < chain->length; i++) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Generates the two kinds of stub. Both keep every register that may be live, leave the stack
+/* Generates the two kinds of stub. Both keep every register, leave the stack
  * pointer alone while they count, and fall back on the hook where the thread has no counter for
  * them. Context: signal, for all. */
 #ifndef ARCPROF_ARCH_STUBS_H
@@ -19,8 +19,7 @@ struct chain {
 };
 
 /* For a direct call to point at: counts, and goes on with an excerpt from the entry. */
-bool stub_write_direct(const struct stub_place *place, const struct hook_call *hook,
-                       const struct excerpt *excerpt);
+bool stub_write_direct(const struct stub_place *place, const struct excerpt *excerpt);
 
 /* For the hook call to jump to: finds the return address among the sites, counts, and jumps back.
  * The first site goes on with an excerpt from the hook instead. */
