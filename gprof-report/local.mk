@@ -326,13 +326,6 @@ check_PROGRAMS += tests/unit/test_archive tests/unit/test_comparison
 tests_unit_test_archive_SOURCES = tests/unit/test_archive.c tests/unit/made_up.h
 tests_unit_test_comparison_SOURCES = tests/unit/test_comparison.c tests/unit/made_up.h
 
-if BUILD_RUNTIME
-check_PROGRAMS += tests/unit/test_job
-tests_unit_test_job_SOURCES = tests/unit/test_job.c runtime/record/job.c
-tests_unit_test_job_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/runtime/arch/$(ARCH)
-tests_unit_test_job_LDADD = -lcmocka
-endif
-
 check_PROGRAMS += tests/unit/test_filter_timed
 tests_unit_test_filter_timed_SOURCES = tests/unit/test_filter_timed.c
 

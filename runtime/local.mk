@@ -200,6 +200,11 @@ tests_unit_test_table_LDADD = -lcmocka
 tests_unit_test_runtime_text_SOURCES = tests/unit/test_runtime_text.c runtime/base/system.c runtime/base/text.c
 tests_unit_test_runtime_text_CPPFLAGS = $(runtime_cppflags)
 tests_unit_test_runtime_text_LDADD = -lcmocka
+check_PROGRAMS += tests/unit/test_job
+tests_unit_test_job_SOURCES = tests/unit/test_job.c runtime/base/system.c runtime/base/text.c \
+	runtime/record/job.c
+tests_unit_test_job_CPPFLAGS = $(runtime_cppflags)
+tests_unit_test_job_LDADD = -lcmocka
 
 if ARCH_X86_64
 check_PROGRAMS += tests/unit/test_excerpt

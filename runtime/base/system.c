@@ -67,13 +67,13 @@ long system_write(int fd, const void *data, size_t size)
     return 0;
 }
 
-bool system_read_file(const char *path, char *text, size_t capacity)
+size_t system_read_file(const char *path, char *text, size_t capacity)
 {
     const long fd = SYSTEM(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    const long length = SYSTEM(read, fd, text, capacity - 1);
-    SYSTEM(close, fd);
-    text[length > 0 ? length : 0] = '\0';
-    return length > 0;
+    const long result = fd < 0 ? fd : SYSTEM(read, fd, text, capacity - 1);
+    if (fd >= 0)
+        SYSTEM(close, fd);
+    const size_t length = result > 0 ? (size_t)result : 0;
+    text[length] = '\0';
+    return length;
 }

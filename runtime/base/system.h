@@ -85,7 +85,7 @@ signal_bits system_block_signals(void);
  * program. Returns 0 or -errno. Context: signal. */
 long system_write(int fd, const void *data, size_t size);
 
-/* Reads the start of a file as a string. Context: signal. */
-bool system_read_file(const char *path, char *text, size_t capacity);
+/* Reads the start of a file as a string, and returns its length, or 0. Context: signal. */
+size_t system_read_file(const char *path, char *text, size_t capacity);
 
 #endif

@@ -2,12 +2,10 @@
 /* Knows the job step and the rank from what Open MPI, MPICH and Slurm put in the environment. */
 #include "record/job.h"
 
-#include <fcntl.h>
-#include <stddef.h>
+#include <string.h>
 
-#include "syscall.h"
-
-#define HASH_START UINT64_C(0xcbf29ce484222325)
+#include "base/system.h"
+#include "base/text.h"
 
 enum { MAX_JOB_VARIABLES = 4, MAX_WRAPPERS = 16, PROC_TEXT_SIZE = 512 };
 
@@ -17,20 +15,11 @@ struct launcher {
     bool (*applies)(char *const *environment);
 };
 
-/* What follows `prefix` in `text`, or NULL. */
-static const char *after_prefix(const char *text, const char *prefix)
-{
-    for (; *prefix != '\0'; text++, prefix++)
-        if (*text != *prefix)
-            return NULL;
-    return text;
-}
-
 /* NULL if the variable is unset or empty. */
 static const char *value_of(char *const *environment, const char *name)
 {
     for (; environment != NULL && *environment != NULL; environment++) {
-        const char *rest = after_prefix(*environment, name);
+        const char *rest = text_after(*environment, name);
         if (rest != NULL && rest[0] == '=')
             return rest[1] != '\0' ? rest + 1 : NULL;
     }
@@ -51,13 +40,10 @@ static int32_t number_of(const char *text)
     return (int32_t)number;
 }
 
-/* FNV-1a, over the terminator too, so that "1", "23" and "12", "3" differ. */
+/* Over the terminator too, so that "1", "23" and "12", "3" differ. */
 static uint64_t hash_text(uint64_t hash, const char *text)
 {
-    do
-        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
-    while (*text++ != '\0');
-    return hash;
+    return text_hash(hash, text, strlen(text) + 1);
 }
 
 /* A batch script has a task number but no step. An interactive shell has a terminal or one of the
@@ -71,7 +57,7 @@ static bool in_slurm_step(char *const *environment)
 static bool pmix_is_not_slurms(char *const *environment)
 {
     const char *name = value_of(environment, "PMIX_NAMESPACE");
-    return name != NULL && after_prefix(name, "slurm.") == NULL;
+    return name != NULL && text_after(name, "slurm.") == NULL;
 }
 
 /* mpirun starts its daemons with srun, and the ranks inherit the daemon's task number. So MPI's
@@ -92,7 +78,7 @@ static const struct launcher launchers[] = {
 static bool hash_job(const struct launcher *launcher, char *const *environment, uint64_t *hash)
 {
     bool named = false;
-    *hash = HASH_START;
+    *hash = TEXT_HASH_START;
     for (size_t i = 0; i < MAX_JOB_VARIABLES && launcher->job[i] != NULL; i++) {
         const char *value = value_of(environment, launcher->job[i]);
         named |= value != NULL;
@@ -101,36 +87,12 @@ static bool hash_job(const struct launcher *launcher, char *const *environment, 
     return named;
 }
 
-static char *prepend(char *start, const char *text)
-{
-    const volatile char *end = text; /* or the compiler turns these loops into calls of libc */
-    while (*end != '\0')
-        end++;
-    while (end > text)
-        *--start = *--end;
-    return start;
-}
-
 /* Reads the start of /proc/PID/FILE, ends it with a NUL, and returns its length. */
 static long read_process_file(int32_t pid, const char *file, char text[PROC_TEXT_SIZE])
 {
-    char *path = text + PROC_TEXT_SIZE - 1;
-    *path = '\0';
-    path = prepend(path, file);
-    for (; pid > 0; pid /= 10)
-        *--path = (char)('0' + pid % 10);
-    path = prepend(path, "/proc/");
-
-    long length = 0;
-    const long descriptor =
-        raw_syscall(SYS_openat, AT_FDCWD, (long)path, O_RDONLY | O_CLOEXEC, 0, 0, 0);
-    if (descriptor >= 0) {
-        length = raw_syscall(SYS_read, descriptor, (long)text, PROC_TEXT_SIZE - 1, 0, 0, 0);
-        length = length > 0 ? length : 0;
-        raw_syscall(SYS_close, descriptor, 0, 0, 0, 0, 0);
-    }
-    text[length] = '\0';
-    return length;
+    char path[32];
+    text_format(path, sizeof path, "/proc/%d%s", pid, file);
+    return (long)system_read_file(path, text, PROC_TEXT_SIZE);
 }
 
 /* The status line is "PID (NAME) STATE PARENT ...", and NAME may hold anything. */
@@ -146,7 +108,7 @@ static const char *control_port_of(int32_t pid, char text[PROC_TEXT_SIZE])
 {
     const long length = read_process_file(pid, "/cmdline", text);
     for (long i = 0; i < length; i++) {
-        const char *rest = text[i] == '\0' ? after_prefix(text + i + 1, "--control-port") : NULL;
+        const char *rest = text[i] == '\0' ? text_after(text + i + 1, "--control-port") : NULL;
         if (rest != NULL && *rest == '\0' && rest < text + length)
             return rest + 1;
     }
@@ -164,11 +126,11 @@ static bool identify_under_hydra(char *const *environment, uint64_t *hash, int32
         return false;
     const bool one_host = local_ranks == number_of(value_of(environment, "PMI_SIZE"));
     char text[PROC_TEXT_SIZE];
-    int32_t pid = (int32_t)raw_syscall(SYS_getppid, 0, 0, 0, 0, 0, 0);
+    int32_t pid = (int32_t)SYSTEM(getppid);
     for (int level = 0; level < MAX_WRAPPERS && pid > 0; level++, pid = parent_of(pid, text)) {
         const char *address = control_port_of(pid, text);
         if (address != NULL) {
-            *hash = hash_text(HASH_START, address) + (one_host ? (uint64_t)pid : 0);
+            *hash = hash_text(TEXT_HASH_START, address) + (one_host ? (uint64_t)pid : 0);
             return true;
         }
     }
@@ -177,7 +139,7 @@ static bool identify_under_hydra(char *const *environment, uint64_t *hash, int32
 
 static bool identify_by_variables(char *const *environment, uint64_t *hash, int32_t *rank)
 {
-    for (size_t i = 0; i < sizeof launchers / sizeof launchers[0]; i++) {
+    for (size_t i = 0; i < LENGTH_OF(launchers); i++) {
         const struct launcher *launcher = &launchers[i];
         *rank = number_of(value_of(environment, launcher->rank));
         if (*rank >= 0 && (launcher->applies == NULL || launcher->applies(environment)) &&
