@@ -323,6 +323,15 @@ def test_merge_modules(work):
     assert merged.function("one")["module"] == "one"
 
 
+def test_merge_modules_leaves_out_stripped_programs(work):
+    for name in ("ours", "tool"):
+        work.write(f"{name}.c", "void yyparse(void) {}\nint main(void) { yyparse(); }")
+    work.run(work.compile("ours.c", flags="-O0 -pg"))
+    work.run(work.compile("tool.c", flags="-O0 -pg -rdynamic -s"))
+    rows = work.report("--all", "--merge-modules").functions("yyparse")
+    assert sorted((row["module"], row["calls"]) for row in rows) == [("ours", 1), ("tool", 1)]
+
+
 @pytest.mark.parametrize("form", ["plain", "sizes", "saved on Windows"])
 @pytest.mark.parametrize("link", [True, False], ids=["recording", "gmon.out"])
 def test_symbols_from_text(work, form, link):

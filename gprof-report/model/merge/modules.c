@@ -13,6 +13,9 @@ static bool move_shared_functions(struct profile *profile)
         struct function *function = &profile->functions.items[i];
         if (function->module == NONE || (function->flags & FUNCTION_UNNAMED))
             continue;
+        /* A test run also holds the system's tools, and bash's yyparse is not the project's. */
+        if (profile->modules.items[function->module].stripped)
+            continue;
         uint32_t *first =
             map_entry(&first_seen, (uintptr_t)function->symbol, (uintptr_t)function->unit);
         if (*first == NONE) {
