@@ -165,12 +165,12 @@ static void describe_attribution(struct header *header, const struct report *rep
         add_line(header, CAUTION, "Callers' time is estimated from call counts, as in GNU gprof.");
     else
         add_line(header, PLAIN, "Callers' time is measured from stacks.");
-    if (report->profile->processes.count > 0)
-        extend_line(header, " Profiler overhead: %.1f%%.", 100 * overhead);
-    else
+    if (report->profile->processes.count == 0)
         add_line(header, PLAIN,
                  "A plain gmon.out holds no stacks and no libraries. To record them, link with "
                  "-larcprof, or run the program under arcprof.");
+    else if (overhead > 0 || !is_partial(report)) /* a filter may have dropped <profiler> */
+        extend_line(header, " Profiler overhead: %.1f%%.", 100 * overhead);
     if (unsampled >= LARGE_SHARE &&
         unsampled * report->summary->amount >= MISSED_SAMPLES * report->profile->period)
         add_line(

@@ -178,6 +178,7 @@ def test_profiler_time_is_in_no_total(work, program):
     assert (report.sum("total", "main"), report.sum("self", "<profiler>")) == (0.5, 0.25)
     assert report.arc("<truncated>", "beta", "seconds") == 0.25
     assert "overhead: 25.0%" in " ".join(report.data["header"])
+    assert "overhead" not in " ".join(report_on(work, recording, "--focus=main").data["header"])
 
 
 def test_waiting_is_shown_apart(work, program):
