@@ -43,6 +43,7 @@ enum format_clock {
     "cpu", "wall", "page-faults", "cycles", "instructions", "cache-misses", "branch-misses"
 
 enum format_mode { FORMAT_MODE_COUNT, FORMAT_MODE_TIME, FORMAT_MODE_TRACE };
+#define FORMAT_MODE_NAMES "count", "time", "trace"
 
 /* An open recording is running while its writer holds flock(LOCK_EX), and ended abruptly
  * otherwise, unless a later image has the same host, pid and start_ticks. */

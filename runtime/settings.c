@@ -73,7 +73,7 @@ static uint64_t read_trace_events(void)
 void settings_read(void)
 {
     static const char *const clocks[] = {FORMAT_CLOCK_NAMES, NULL};
-    static const char *const modes[] = {"count", "time", "trace", NULL};
+    static const char *const modes[] = {FORMAT_MODE_NAMES, NULL};
     static const char *const switches[] = {"0", "1", NULL};
     settings.clock = read_choice("ARCPROF_CLOCK", clocks, FORMAT_CLOCK_CPU);
     settings.mode = read_choice("ARCPROF_MODE", modes, FORMAT_MODE_COUNT);

@@ -32,7 +32,7 @@ static const struct flag flags[] = {
      "or an event"},
     {NULL, "rate", 0, "HZ", SET_NUMBER, "ARCPROF_RATE", NULL,
      "samples a second; the default is the kernel's tick"},
-    {NULL, "mode", 0, "MODE", SET_CHOICE, "ARCPROF_MODE", VALUES("count", "time", "trace"),
+    {NULL, "mode", 0, "MODE", SET_CHOICE, "ARCPROF_MODE", VALUES(FORMAT_MODE_NAMES),
      "count calls (the default), time each one or trace the\n"
      "latest; the last two need -finstrument-functions"},
     {NULL, "trace-events", 0, "N", SET_NUMBER, "ARCPROF_TRACE_EVENTS", NULL,
