@@ -87,6 +87,7 @@ report_sources += \
 
 report_sources += \
 	gprof-report/model/amount.h \
+	gprof-report/model/assembly.h \
 	gprof-report/model/check.c \
 	gprof-report/model/choice.h \
 	gprof-report/model/components.c \
@@ -154,6 +155,8 @@ report_sources += \
 	gprof-report/read/advice.h \
 	gprof-report/read/archive.c \
 	gprof-report/read/archive.h \
+	gprof-report/read/assembly.c \
+	gprof-report/read/assembly.h \
 	gprof-report/read/catalog.c \
 	gprof-report/read/catalog.h \
 	gprof-report/read/gmon.c \

@@ -11,6 +11,7 @@
 #include "filter/narrow.h"
 #include "filter/selection.h"
 #include "model/summary.h"
+#include "read/assembly.h"
 #include "read/load.h"
 #include "read/operand.h"
 #include "read/sources.h"
@@ -34,6 +35,16 @@ static uint32_t wanted_detail(const struct settings *settings)
     return detail;
 }
 
+static bool disassemble(struct profile *profile, const struct settings *settings,
+                        struct error *error)
+{
+    struct choice choice;
+    selection_choose(&choice, &settings->gprof, SUBJECT_DISASSEMBLY, profile);
+    const bool done = assembly_load(profile, choice.included, settings, error);
+    selection_free(&choice);
+    return done;
+}
+
 /* The passes that change a profile once it is read. */
 static bool refine(struct profile *profile, const struct settings *settings, struct error *error)
 {
@@ -42,7 +53,7 @@ static bool refine(struct profile *profile, const struct settings *settings, str
         !narrow_profile(profile, &settings->gprof, error))
         return false;
     sources_load(profile, settings);
-    return true;
+    return !(profile->detail & DETAIL_ASSEMBLY) || disassemble(profile, settings, error);
 }
 
 static void describe_terminal(struct report *report, FILE *out)

@@ -26,3 +26,10 @@ hot_spots hot_spots_find(const struct profile *profile, uint32_t module)
     VECTOR_SORT(spots, compare_spots);
     return spots;
 }
+
+hot_spots hot_spots_of_function(const struct profile *profile, uint32_t function)
+{
+    hot_spots spots = hot_spots_find(profile, profile->functions.items[function].module);
+    VECTOR_KEEP(spot, spots, spot->function == function);
+    return spots;
+}

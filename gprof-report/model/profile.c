@@ -35,7 +35,7 @@ void profile_init(struct profile *profile, uint32_t detail)
         detail |= DETAIL_INLINE_CHAINS;
     if (detail & (DETAIL_INLINE_CHAINS | DETAIL_INLINE_ROWS | DETAIL_SOURCE_TEXT))
         detail |= DETAIL_LINES;
-    if (detail & DETAIL_LINES)
+    if (detail & (DETAIL_LINES | DETAIL_ASSEMBLY))
         detail |= DETAIL_ADDRESSES;
     if (detail & DETAIL_TRACE)
         detail |= DETAIL_THREADS;
@@ -73,6 +73,9 @@ void profile_free(struct profile *profile)
     VECTOR_FREE(profile->gmon_files);
     VECTOR_FREE(profile->timings);
     VECTOR_FREE(profile->events);
+    VECTOR_FREE(profile->assembly.functions);
+    VECTOR_FREE(profile->assembly.stretches);
+    VECTOR_FREE(profile->assembly.lines);
     string_pool_free(&profile->strings);
     if (profile->index != NULL)
         index_free(profile->index);

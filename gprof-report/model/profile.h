@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "format.h"
+#include "model/assembly.h"
 #include "support/error.h"
 #include "support/map.h"
 #include "support/vector.h"
@@ -27,6 +28,7 @@ enum detail {
     DETAIL_INLINED_MARKS = 1 << 9, /* FUNCTION_ALSO_INLINED */
     DETAIL_TRACE = 1 << 10,        /* events; implies threads */
     DETAIL_INLINE_LATER = 1 << 11, /* enough to make inline rows with no binary; implies chains */
+    DETAIL_ASSEMBLY = 1 << 12,     /* profile.assembly; implies addresses */
 };
 
 struct module {
@@ -221,6 +223,7 @@ struct profile {
     VECTOR(struct gmon_file) gmon_files;
     VECTOR(struct timing) timings;
     VECTOR(struct event) events;
+    struct assembly assembly;
 
     struct string_pool strings;
     struct profile_index *index; /* behind the functions below */

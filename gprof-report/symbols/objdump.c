@@ -44,7 +44,8 @@ static int start(pid_t *child, int output, const char *path, uint64_t low, uint6
 }
 
 /* An instruction's line is "  1139:<TAB>push   %rbp". */
-static void read_lines(assembly *lines, FILE *stream, uint64_t high)
+static void read_lines(assembly_lines *lines, struct string_pool *strings, FILE *stream,
+                       uint64_t high)
 {
     char *line = NULL;
     size_t capacity = 0;
@@ -58,13 +59,13 @@ static void read_lines(assembly *lines, FILE *stream, uint64_t high)
         text[strcspn(text, "\n")] = '\0';
         for (char *tab = text; (tab = strchr(tab, '\t')) != NULL;)
             *tab = ' ';
-        VECTOR_PUSH(*lines, {address, string_copy(text)});
+        VECTOR_PUSH(*lines, {address, string_pool_add(strings, text)});
     }
     free(line);
 }
 
-bool objdump_disassemble(assembly *lines, const char *path, uint64_t low, uint64_t high,
-                         bool demangled, struct error *error)
+bool objdump_disassemble(assembly_lines *lines, struct string_pool *strings, const char *path,
+                         uint64_t low, uint64_t high, bool demangled, struct error *error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
@@ -75,7 +76,7 @@ bool objdump_disassemble(assembly *lines, const char *path, uint64_t low, uint64
     FILE *stream = failure == 0 ? fdopen(ends[0], "r") : NULL;
     const uint32_t count_before = lines->count;
     if (stream != NULL) {
-        read_lines(lines, stream, high);
+        read_lines(lines, strings, stream, high);
         fclose(stream);
     } else {
         close(ends[0]);
@@ -88,11 +89,4 @@ bool objdump_disassemble(assembly *lines, const char *path, uint64_t low, uint64
     return (status == 0 && lines->count > count_before) ||
            fail(error, "%s: %s could not disassemble it; for another processor's code, set OBJDUMP",
                 path, objdump_name());
-}
-
-void assembly_free(assembly *lines)
-{
-    VECTOR_EACH (line, *lines)
-        free(line->text);
-    VECTOR_FREE(*lines);
 }

@@ -3,19 +3,13 @@
 #ifndef SYMBOLS_OBJDUMP_H
 #define SYMBOLS_OBJDUMP_H
 
+#include "model/assembly.h"
 #include "support/error.h"
-#include "support/vector.h"
+#include "support/map.h"
 
-struct assembly_line {
-    uint64_t address;
-    char *text;
-};
-
-typedef VECTOR(struct assembly_line) assembly;
-
-/* Appends the instructions that start from `low` up to `high`, in order of address. */
-bool objdump_disassemble(assembly *lines, const char *path, uint64_t low, uint64_t high,
-                         bool demangled, struct error *error);
-void assembly_free(assembly *lines);
+/* Appends the instructions that start from `low` up to `high`, in order of address. Their text
+ * belongs to `strings`. */
+bool objdump_disassemble(assembly_lines *lines, struct string_pool *strings, const char *path,
+                         uint64_t low, uint64_t high, bool demangled, struct error *error);
 
 #endif

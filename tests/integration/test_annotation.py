@@ -172,6 +172,17 @@ def test_time_by_instruction(recorded):
     assert [line for line in lines if line[0]] == list(zip(("3.000", "1.000"), stores, strict=True))
 
 
+def test_top_keeps_the_hottest_function_of_a_disassembly(recorded):
+    output = recorded.gprof_report("--disassemble=main", "--disassemble=spin", "--top=1").stdout
+    assert re.findall(r"Disassembly of (.*):", output) == ["spin"]
+    assert "left out 1 more function)" in output
+
+
+def test_a_failed_disassembly_leaves_no_half_report(recorded):
+    done = recorded.gprof_report("-p", "--disassemble=spin", env={"OBJDUMP": "false"}, status=1)
+    assert done.stdout == ""
+
+
 def test_objdump_gets_the_path_as_one_word(work):
     place = type(work)(work / "it's $(touch hit); a dir")
     place.path.mkdir()

@@ -12,7 +12,7 @@ void index_write(struct listing *listing, const struct graph *graph);
 void executions_write(struct listing *listing);
 void file_info_write(const struct profile *profile, FILE *out);
 bool annotation_write(struct listing *listing, struct error *error);
-bool disassembly_write(struct listing *listing, struct error *error);
+void disassembly_write(struct listing *listing);
 bool ordering_write(const struct listing *listing, struct error *error);
 
 void explain_flat(const struct listing *listing);

@@ -20,7 +20,7 @@ static uint32_t text_detail(const struct settings *settings)
     if (options->sections & SECTION_SOURCE)
         detail |= DETAIL_SOURCE_TEXT | DETAIL_UNUSED;
     if (options->sections & SECTION_DISASSEMBLY)
-        detail |= DETAIL_ADDRESSES;
+        detail |= DETAIL_ASSEMBLY;
     if (options->sections & SECTION_SUM)
         detail |= view_gmon.detail(settings);
     /* A symspec may name a function that never ran. */
@@ -95,9 +95,10 @@ static bool text_write(const struct report *report, FILE *out, struct error *err
     write_tables(&listing, sections);
     if (sections & SECTION_COUNTS)
         executions_write(&listing);
-    const bool done = (!(sections & SECTION_SOURCE) || annotation_write(&listing, error)) &&
-                      (!(sections & SECTION_DISASSEMBLY) || disassembly_write(&listing, error)) &&
-                      (!(sections & SECTIONS_OF_ORDER) || ordering_write(&listing, error));
+    bool done = !(sections & SECTION_SOURCE) || annotation_write(&listing, error);
+    if (done && (sections & SECTION_DISASSEMBLY))
+        disassembly_write(&listing);
+    done = done && (!(sections & SECTIONS_OF_ORDER) || ordering_write(&listing, error));
     listing_close(&listing);
     return done;
 }
