@@ -194,6 +194,8 @@ report_sources += \
 	gprof-report/read/window.h
 
 report_sources += \
+	gprof-report/support/columns.c \
+	gprof-report/support/columns.h \
 	gprof-report/support/cursor.c \
 	gprof-report/support/cursor.h \
 	gprof-report/support/error.c \
@@ -202,6 +204,8 @@ report_sources += \
 	gprof-report/support/file.h \
 	gprof-report/support/groups.c \
 	gprof-report/support/groups.h \
+	gprof-report/support/index_map.c \
+	gprof-report/support/index_map.h \
 	gprof-report/support/json.c \
 	gprof-report/support/json.h \
 	gprof-report/support/map.c \
@@ -299,8 +303,6 @@ report_sources += \
 
 report_sources += \
 	gprof-report/views/text/annotation.c \
-	gprof-report/views/text/columns.c \
-	gprof-report/views/text/columns.h \
 	gprof-report/views/text/counts.c \
 	gprof-report/views/text/disassembly.c \
 	gprof-report/views/text/explanations.c \

@@ -60,8 +60,8 @@ static void builder_free(struct builder *builder)
     map_free(&builder->name_index);
     map_free(&builder->image_index);
     map_free(&builder->place_index);
-    map_free(&builder->frame_index);
-    map_free(&builder->chain_index);
+    index_map_free(&builder->frame_index);
+    index_map_free(&builder->chain_index);
     map_free(&builder->region_index);
     search_free(&builder->search);
     free(builder);

@@ -14,6 +14,12 @@ static const char *module_name(const struct profile *profile, const struct funct
     return function->module != NONE ? profile->modules.items[function->module].name : "";
 }
 
+bool is_parallel_body(const struct symbol *symbol)
+{
+    const char *number;
+    return symbol->name != NULL && parallel_body_owner(symbol->name, &number) > 0;
+}
+
 bool is_openmp_runtime(const struct builder *builder, uint32_t index)
 {
     const struct function *function = &builder->profile->functions.items[index];
@@ -33,8 +39,7 @@ const uint32_t *parallel_bodies(struct builder *builder, uint32_t index, uint32_
     struct image *image = image_of(builder, index);
     for (uint32_t i = 0; !image->parallel_bodies_listed && i < image->binary.table.named_count;
          i++) {
-        const char *number;
-        if (parallel_body_owner(binary_symbol(&image->binary, i)->name, &number) > 0)
+        if (is_parallel_body(binary_symbol(&image->binary, i)))
             VECTOR_PUSH(image->parallel_bodies, i);
     }
     image->parallel_bodies_listed = true;

@@ -169,6 +169,7 @@ static uint32_t add_place(struct builder *builder, struct code code, uint64_t ad
     struct place place = {.code = code,
                           .function = function_of(builder, code),
                           .call = call,
+                          .parallel_body = is_parallel_body(symbol_of(builder, code)),
                           .first_location = builder->place_locations.count};
     add_locations(builder, &place, address);
     place.location_count = builder->place_locations.count - place.first_location;

@@ -22,10 +22,12 @@ static uint32_t outer_node(struct builder *builder, uint32_t parent, const struc
 {
     const struct frame frame = builder->frames.items[parent];
     const struct place *caller = &builder->places.items[frame.place];
-    if (caller->profiler || continues_call(builder, caller, callee->code))
+    if (caller->profiler ||
+        (caller->function == callee->function && continues_call(builder, caller, callee->code)))
         return frame.outer;
     const uint32_t node = node_at_depth(builder, parent, depth_outside(builder, caller, callee));
-    const uint32_t owner = parallel_owner(builder, caller, callee->code);
+    const uint32_t owner =
+        callee->parallel_body ? parallel_owner(builder, caller, callee->code) : NONE;
     return owner == NONE ? node : parallel_parent(builder, node, owner);
 }
 
@@ -35,7 +37,7 @@ static uint32_t region_of(struct builder *builder, uint32_t parent, uint32_t out
     if (parent == NONE)
         return NONE;
     const struct frame frame = builder->frames.items[parent];
-    if (frame.region != NONE || outer == NONE ||
+    if (frame.region != NONE || outer == NONE || !callee->parallel_body ||
         parallel_owner(builder, &builder->places.items[frame.place], callee->code) == NONE)
         return frame.region;
     return parallel_region(builder, outer, callee->function);
@@ -45,7 +47,7 @@ static uint32_t push(struct builder *builder, uint32_t parent, uint32_t place)
 {
     const struct place *callee = &builder->places.items[place];
     const uint32_t outer = parent == NONE ? NONE : outer_node(builder, parent, callee);
-    uint32_t *frame = map_entry(&builder->frame_index, outer, place);
+    uint32_t *frame = index_map_entry(&builder->frame_index, outer, place);
     if (*frame == NONE)
         *frame =
             VECTOR_PUSH(builder->frames, {.outer = outer,

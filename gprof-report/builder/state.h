@@ -5,6 +5,7 @@
 
 #include "builder/builder.h"
 #include "model/naming_options.h"
+#include "support/index_map.h"
 #include "symbols/origins.h"
 
 /* What a symbol has become in the profile; NONE until it is needed. */
@@ -42,6 +43,7 @@ struct place {
     uint32_t call; /* for a return address, the branch before it; or NONE */
     uint32_t first_location, location_count; /* in builder.place_locations, outermost first */
     bool profiler;
+    bool parallel_body; /* it lies in the body of an OpenMP region */
 };
 
 /* The body of an OpenMP region, in one calling context. */
@@ -82,7 +84,8 @@ struct builder {
     VECTOR(struct region) regions;
     VECTOR(struct worker_sample) worker_samples; /* held until the end of their process */
     string_list names;
-    struct map name_index, image_index, place_index, frame_index, chain_index, region_index;
+    struct map name_index, image_index, place_index, region_index;
+    struct index_map frame_index, chain_index;
 };
 
 #define NAME_SIGNAL "<signal>"
@@ -136,8 +139,8 @@ uint32_t place_synthetic(struct builder *builder, const char *name);
 bool is_hook_call(const struct binary *binary, const struct branch *branch); /* mcount or its kin */
 /* The location of a function as a whole. */
 uint32_t function_location(struct builder *builder, uint32_t function);
-/* The innermost of a place's first `depth` locations. */
 void places_give_bodies_rows(struct builder *builder); /* for DETAIL_INLINE_LATER */
+/* The innermost of a place's first `depth` locations. */
 uint32_t place_location(const struct builder *builder, const struct place *place, uint32_t depth);
 
 /* tail_calls.c: `caller` is a place. The chain is empty unless exactly one exists. */
@@ -155,6 +158,7 @@ uint32_t depth_outside(const struct builder *builder, const struct place *caller
                        const struct place *callee);
 
 /* openmp.c */
+bool is_parallel_body(const struct symbol *symbol);
 bool is_openmp_runtime(const struct builder *builder, uint32_t function);
 const uint32_t *parallel_bodies(struct builder *builder, uint32_t image, uint32_t *count);
 /* Where the OpenMP runtime calls the body of a region, the function that holds it; else NONE. */

@@ -186,7 +186,7 @@ struct tail_chain tail_chain_find(struct builder *builder, uint32_t caller_index
     if (caller.call == NONE || entered.image == NONE || calls_directly(builder, &caller, entered))
         return (struct tail_chain){0};
     uint32_t *chain =
-        map_entry(&builder->chain_index, caller_index, PAIR(entered.image, entered.symbol));
+        index_map_entry(&builder->chain_index, caller_index, PAIR(entered.image, entered.symbol));
     if (*chain == NONE)
         *chain = VECTOR_PUSH(builder->chains, search_from_call(builder, &caller, entered));
     return builder->chains.items[*chain];

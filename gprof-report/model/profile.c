@@ -7,12 +7,14 @@
 #include <string.h>
 
 #include "support/file.h"
+#include "support/index_map.h"
 #include "support/memory.h"
 
 /* Keys hold pooled strings by address. One longer than two words goes through `pairs`. */
 struct profile_index {
-    struct map pairs, modules, sources, functions, inlined_bodies, locations, nodes, owners;
-    struct map samples, calls, timings, notes;
+    struct map pairs, modules, sources, functions, inlined_bodies, locations, owners, timings,
+        notes;
+    struct index_map nodes, samples, calls;
 };
 
 static const char *pooled(struct profile *profile, const char *text)
@@ -46,10 +48,9 @@ void profile_init(struct profile *profile, uint32_t detail)
 
 static void index_free(struct profile_index *index)
 {
-    struct map *maps[] = {&index->pairs,     &index->modules, &index->sources,
-                          &index->functions, &index->nodes,   &index->inlined_bodies,
-                          &index->locations, &index->owners,  &index->samples,
-                          &index->calls,     &index->timings, &index->notes};
+    struct map *maps[] = {&index->pairs,     &index->modules,        &index->sources,
+                          &index->functions, &index->inlined_bodies, &index->locations,
+                          &index->owners,    &index->timings,        &index->notes};
     for (size_t i = 0; i < LENGTH_OF(maps); i++)
         map_free(maps[i]);
     free(index);
@@ -77,8 +78,10 @@ void profile_free(struct profile *profile)
     VECTOR_FREE(profile->assembly.stretches);
     VECTOR_FREE(profile->assembly.lines);
     string_pool_free(&profile->strings);
-    if (profile->index != NULL)
+    if (profile->index != NULL) {
+        profile_clear_measurements(profile);
         index_free(profile->index);
+    }
     profile->index = NULL;
 }
 
@@ -146,7 +149,7 @@ uint32_t profile_location(struct profile *profile, const struct location *locati
 
 uint32_t profile_node(struct profile *profile, uint32_t parent, uint32_t location)
 {
-    uint32_t *index = map_entry(&profile->index->nodes, parent, location);
+    uint32_t *index = index_map_entry(&profile->index->nodes, parent, location);
     if (*index == NONE)
         *index = VECTOR_PUSH(profile->nodes, {parent, location});
     return *index;
@@ -179,7 +182,7 @@ uint64_t count_sum(uint64_t left, uint64_t right)
 
 void profile_add_sample(struct profile *profile, const struct sample *sample)
 {
-    uint32_t *index = map_entry(&profile->index->samples, sample->node, sample->owner);
+    uint32_t *index = index_map_entry(&profile->index->samples, sample->node, sample->owner);
     if (*index == NONE) {
         *index = VECTOR_PUSH(profile->samples, *sample);
         return;
@@ -204,7 +207,7 @@ static bool called_earlier(const struct call *call, const struct call *other)
 void profile_add_call(struct profile *profile, const struct call *call)
 {
     uint32_t *index =
-        map_entry(&profile->index->calls, PAIR(call->site, call->callee), call->owner);
+        index_map_entry(&profile->index->calls, call->site, PAIR(call->callee, call->owner));
     if (*index == NONE) {
         *index = VECTOR_PUSH(profile->calls, *call);
         return;
@@ -262,9 +265,9 @@ void profile_add_note(struct profile *profile, const char *format, ...)
 void profile_clear_measurements(struct profile *profile)
 {
     profile->nodes.count = profile->samples.count = profile->calls.count = 0;
-    map_free(&profile->index->nodes);
-    map_free(&profile->index->samples);
-    map_free(&profile->index->calls);
+    index_map_free(&profile->index->nodes);
+    index_map_free(&profile->index->samples);
+    index_map_free(&profile->index->calls);
 }
 
 const char *clock_name(enum format_clock clock)

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "model/estimate.h"
+#include "support/index_map.h"
 #include "support/memory.h"
 
 struct node_total {
@@ -23,7 +24,7 @@ struct open_arc {
 struct tally {
     struct summary *summary;
     const struct profile *profile;
-    struct map arc_index;
+    struct index_map arc_index;
     struct node_total *nodes;
     uint32_t *function_depth;
     double *self_so_far;
@@ -32,7 +33,7 @@ struct tally {
 
 static uint32_t find_arc(struct tally *tally, uint32_t caller, uint32_t callee)
 {
-    uint32_t *index = map_entry(&tally->arc_index, caller, callee);
+    uint32_t *index = index_map_entry(&tally->arc_index, caller, callee);
     if (*index == NONE) {
         *index = VECTOR_PUSH(tally->summary->arcs, {.caller = caller, .callee = callee});
         tally->summary->functions[callee].present = true;
@@ -44,8 +45,7 @@ static uint32_t find_arc(struct tally *tally, uint32_t caller, uint32_t callee)
 
 static struct arc *arc_of_call(struct tally *tally, const struct call *call)
 {
-    const uint32_t caller =
-        call->site == NONE ? NONE : tally->profile->locations.items[call->site].function;
+    const uint32_t caller = profile_location_function(tally->profile, call->site);
     const uint32_t index = find_arc(tally, caller, call->callee);
     return &tally->summary->arcs.items[index];
 }
@@ -202,7 +202,7 @@ void summary_compute(struct summary *summary, const struct profile *profile)
     add_self(summary, profile);
     if (!profile->estimated)
         measure_totals(&tally);
-    map_free(&tally.arc_index);
+    index_map_free(&tally.arc_index);
     VECTOR_SORT(summary->arcs, compare_arcs);
     if (profile->estimated)
         estimate_callers(summary, profile);

@@ -21,16 +21,33 @@ bool parser_damaged(const struct parser *parser, const char *format, ...)
     return false;
 }
 
+/* A larger id goes into the map, so that memory follows the size of the file. */
+static bool is_dense_id(const struct recording *recording, uint32_t kind, uint32_t id)
+{
+    return kind == FORMAT_FRAMES && id <= recording->file.size / sizeof(struct format_frame);
+}
+
 uint32_t recording_find(const struct recording *recording, enum format_kind kind, uint32_t id)
 {
-    return map_find(&recording->ids, kind, id);
+    if (!is_dense_id(recording, kind, id))
+        return map_find(&recording->ids, kind, id);
+    return id < recording->frame_of_id.count ? recording->frame_of_id.items[id] : NONE;
+}
+
+static uint32_t *id_entry(struct recording *recording, uint32_t kind, uint32_t id)
+{
+    if (!is_dense_id(recording, kind, id))
+        return map_entry(&recording->ids, kind, id);
+    while (recording->frame_of_id.count <= id)
+        VECTOR_PUSH(recording->frame_of_id, NONE);
+    return &recording->frame_of_id.items[id];
 }
 
 static bool define_id(struct parser *parser, uint64_t id, uint32_t index)
 {
     if (id == 0 || id > UINT32_MAX)
         return parser_damaged(parser, "%" PRIu64 " is not a possible id", id);
-    uint32_t *known = map_entry(&parser->recording->ids, parser->chunk.kind, id);
+    uint32_t *known = id_entry(parser->recording, parser->chunk.kind, (uint32_t)id);
     if (*known != NONE)
         return parser_damaged(parser, "id %" PRIu64 " is defined twice", id);
     *known = index;
@@ -321,6 +338,7 @@ void recording_free(struct recording *recording)
     VECTOR_FREE(recording->samples);
     VECTOR_FREE(recording->timings);
     VECTOR_FREE(recording->traces);
+    VECTOR_FREE(recording->frame_of_id);
     map_free(&recording->ids);
     *recording = (struct recording){0};
 }

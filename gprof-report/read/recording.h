@@ -46,7 +46,9 @@ struct recording {
     VECTOR(struct recorded_sample) samples;
     VECTOR(struct format_timing) timings;
     VECTOR(struct recorded_trace) traces;
-    struct map ids; /* behind recording_find */
+    /* Behind recording_find. Frames are many and their ids dense, so most are found by position. */
+    VECTOR(uint32_t) frame_of_id;
+    struct map ids;
 };
 
 bool recording_recognize(const uint8_t *bytes, size_t size);

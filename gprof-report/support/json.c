@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "support/columns.h"
 #include "support/text.h"
 
 static void start_line(const struct json *json)
@@ -15,13 +16,13 @@ static void start_line(const struct json *json)
 static void start_item(struct json *json, const char *key)
 {
     if (json->has_items)
-        fputc(',', json->out);
+        putc_unlocked(',', json->out);
     if (json->depth > 0 && json->depth <= json->line_depth)
         start_line(json);
     else if (json->has_items)
-        fputc(' ', json->out);
+        putc_unlocked(' ', json->out);
     if (key != NULL) {
-        fputc('"', json->out);
+        putc_unlocked('"', json->out);
         fputs(key, json->out);
         fputs("\": ", json->out);
     }
@@ -31,7 +32,7 @@ static void start_item(struct json *json, const char *key)
 void json_open(struct json *json, const char *key, char bracket)
 {
     start_item(json, key);
-    fputc(bracket, json->out);
+    putc_unlocked(bracket, json->out);
     json->depth++;
     json->has_items = false;
 }
@@ -40,10 +41,10 @@ void json_close(struct json *json, char bracket)
 {
     if (json->depth-- <= json->line_depth && json->has_items)
         start_line(json);
-    fputc(bracket, json->out);
+    putc_unlocked(bracket, json->out);
     json->has_items = true;
     if (json->depth == 0)
-        fputc('\n', json->out);
+        putc_unlocked('\n', json->out);
 }
 
 void json_null(struct json *json, const char *key)
@@ -67,7 +68,7 @@ void json_number(struct json *json, const char *key, double value)
 {
     start_item(json, key);
     if (value == 0)
-        fputc('0', json->out);
+        putc_unlocked('0', json->out);
     else if (isfinite(value))
         fprintf(json->out, "%.13g", value); /* short of the digits that rounding reaches */
     else
@@ -83,7 +84,7 @@ void json_integer(struct json *json, const char *key, int64_t value)
 void json_count(struct json *json, const char *key, uint64_t count)
 {
     start_item(json, key);
-    fprintf(json->out, "%" PRIu64, count);
+    put_count(json->out, 0, count); /* a page has millions, over which printf is slow */
 }
 
 void json_count_or_null(struct json *json, const char *key, uint64_t count, bool known)

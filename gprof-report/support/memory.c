@@ -2,12 +2,17 @@
 /* Allocation that ends the program rather than fail. */
 #include "support/memory.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "support/vector.h"
+
+enum { HUGE_PAGE_SIZE = 2 << 20 };
 
 static void *or_end(void *memory)
 {
@@ -18,14 +23,28 @@ static void *or_end(void *memory)
     return memory;
 }
 
+/* Large tables are read at random, and in small pages a report spends much of its time on faults
+ * and misses of the TLB. The advice covers whole pages, or it would split the block's mapping,
+ * which realloc could then not move. */
+static void *prefer_huge_pages(void *memory, size_t size)
+{
+    if (size >= HUGE_PAGE_SIZE) {
+        const size_t into_page = (uintptr_t)memory % (size_t)getpagesize();
+        madvise((char *)memory - into_page, into_page + malloc_usable_size(memory), MADV_HUGEPAGE);
+    }
+    return memory;
+}
+
 void *allocate(size_t count, size_t size)
 {
-    return or_end(count == 0 || size == 0 ? calloc(1, 1) : calloc(count, size));
+    void *memory = count == 0 || size == 0 ? calloc(1, 1) : calloc(count, size);
+    return prefer_huge_pages(or_end(memory), count * size);
 }
 
 void *reallocate(void *items, size_t count, size_t size)
 {
-    return or_end(count == 0 || size == 0 ? realloc(items, 1) : reallocarray(items, count, size));
+    void *memory = count == 0 || size == 0 ? realloc(items, 1) : reallocarray(items, count, size);
+    return prefer_huge_pages(or_end(memory), count * size);
 }
 
 char *string_copy(const char *text)

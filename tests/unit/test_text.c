@@ -6,8 +6,8 @@
 #include <stdint.h>
 
 #include "model/estimate.h"
+#include "support/columns.h"
 #include "support/memory.h"
-#include "views/text/columns.h"
 
 /* Last, as its macro fail() would break the declaration of ours. */
 #include <cmocka.h>

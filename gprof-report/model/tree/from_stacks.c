@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/tree/draft.h"
+#include "support/index_map.h"
 #include "support/memory.h"
 
 static bool has_flag(const struct profile *profile, uint32_t node, uint32_t flag)
@@ -23,7 +24,7 @@ void tree_draft_top_down(struct call_tree *draft, const struct profile *profile,
 {
     uint32_t *drafted = NEW_ARRAY(uint32_t, profile->nodes.count);
     bool *lead_in = NEW_ARRAY(bool, profile->nodes.count);
-    struct map children = {0};
+    struct index_map children = {0};
 
     if (from_focus)
         mark_lead_in(profile, lead_in);
@@ -37,7 +38,7 @@ void tree_draft_top_down(struct call_tree *draft, const struct profile *profile,
             drafted[i] = parent;
             continue;
         }
-        uint32_t *child = map_entry(&children, parent, function);
+        uint32_t *child = index_map_entry(&children, parent, function);
         if (*child == NONE)
             *child = tree_draft_add(draft, parent, function);
         drafted[i] = *child;
@@ -46,7 +47,7 @@ void tree_draft_top_down(struct call_tree *draft, const struct profile *profile,
         draft->nodes.items[drafted[sample->node]].self += sample->amount;
         draft->nodes.items[drafted[sample->node]].waiting += sample->waiting;
     }
-    map_free(&children);
+    index_map_free(&children);
     free(lead_in);
     free(drafted);
 }

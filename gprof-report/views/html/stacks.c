@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Writes the page's calling-context tree and its samples, in a form that compresses well: the tree
  * in depth-first order, and each node as a choice among the few places that its parent's calls. */
+#include "support/index_map.h"
 #include "support/memory.h"
 #include "views/html/document.h"
 
@@ -16,9 +17,9 @@ struct merged_node {
 
 struct packing {
     VECTOR(struct merged_node) nodes;
-    uint32_t *merged_of;  /* parallel to profile.nodes */
-    struct map rank_of;   /* by the parent's place and the child's */
-    uint32_t *ranks_used; /* by the parent's place + 1, which is 0 for the root's NONE */
+    uint32_t *merged_of;      /* parallel to profile.nodes */
+    struct index_map rank_of; /* by the parent's place and the child's */
+    uint32_t *ranks_used;     /* by the parent's place + 1, which is 0 for the root's NONE */
     VECTOR(uint32_t) climbs, ranks, fresh;
 };
 
@@ -43,7 +44,7 @@ static void merge_nodes(struct packing *packing, const struct profile *profile,
                         const struct page_places *places)
 {
     bool *sampled = find_sampled_nodes(profile);
-    struct map index = {0};
+    struct index_map index = {0};
     VECTOR_PUSH(packing->nodes, {.parent = NONE, .place = NONE});
     for (uint32_t i = 0; i < profile->nodes.count; i++) {
         const struct node *node = &profile->nodes.items[i];
@@ -52,7 +53,7 @@ static void merge_nodes(struct packing *packing, const struct profile *profile,
         const bool at_root = node->parent == NONE || profile->estimated;
         const uint32_t parent = at_root ? ROOT : packing->merged_of[node->parent];
         const uint32_t place = places->of_location[node->location];
-        uint32_t *merged = map_entry(&index, parent, place);
+        uint32_t *merged = index_map_entry(&index, parent, place);
         if (*merged == NONE) {
             const uint32_t sibling = packing->nodes.items[parent].first_child;
             *merged = VECTOR_PUSH(packing->nodes,
@@ -61,14 +62,14 @@ static void merge_nodes(struct packing *packing, const struct profile *profile,
         }
         packing->merged_of[i] = *merged;
     }
-    map_free(&index);
+    index_map_free(&index);
     free(sampled);
 }
 
 static void pack_node(struct packing *packing, struct merged_node *node, uint32_t climb)
 {
     const uint32_t parent_place = packing->nodes.items[node->parent].place;
-    uint32_t *rank = map_entry(&packing->rank_of, parent_place, node->place);
+    uint32_t *rank = index_map_entry(&packing->rank_of, parent_place, node->place);
     if (*rank == NONE) {
         *rank = packing->ranks_used[parent_place == NONE ? 0 : parent_place + 1]++;
         VECTOR_PUSH(packing->fresh, node->place);
@@ -150,7 +151,7 @@ void page_write_stacks(struct json *json, const struct profile *profile,
     VECTOR_FREE(packing.climbs);
     VECTOR_FREE(packing.ranks);
     VECTOR_FREE(packing.fresh);
-    map_free(&packing.rank_of);
+    index_map_free(&packing.rank_of);
     free(packing.ranks_used);
     free(packing.merged_of);
 }

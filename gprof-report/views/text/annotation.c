@@ -3,12 +3,12 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "support/columns.h"
 #include "support/file.h"
 #include "support/memory.h"
 #include "support/output.h"
 #include "support/text.h"
 #include "views/amount.h"
-#include "views/text/columns.h"
 #include "views/text/marks.h"
 #include "views/text/sections.h"
 

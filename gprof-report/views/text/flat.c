@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "support/columns.h"
 #include "support/memory.h"
 #include "views/amount.h"
-#include "views/text/columns.h"
 #include "views/text/sections.h"
 
 enum { WIDEST_PER_CALL = 99999 }; /* with two decimals, in eight columns */

@@ -4,8 +4,8 @@
 
 #include "filter/selection.h"
 #include "model/components.h"
+#include "support/columns.h"
 #include "support/memory.h"
-#include "views/text/columns.h"
 
 static void add_functions(struct graph *graph)
 {

@@ -2,8 +2,8 @@
 /* Prints the call graph in GNU gprof's columns, or with -T in BSD's. */
 #include <inttypes.h>
 
+#include "support/columns.h"
 #include "views/amount.h"
-#include "views/text/columns.h"
 #include "views/text/sections.h"
 
 /* The line of a parent, a child or a cycle's member. */

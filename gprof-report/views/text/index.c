@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "support/columns.h"
 #include "support/file.h"
 #include "support/memory.h"
 #include "support/text.h"
-#include "views/text/columns.h"
 #include "views/text/sections.h"
 
 enum { COLUMNS = 3, INDEX_WIDTH = 6, BSD_NAME_WIDTH = 19 };

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* For the wall clock: each function's time on the CPU and off it. */
+#include "support/columns.h"
 #include "support/memory.h"
-#include "views/text/columns.h"
 #include "views/text/sections.h"
 
 struct wait_row {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Formats numbers from their last digit backward. */
-#include "views/text/columns.h"
+#include "support/columns.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Numbers in columns. They read as printf's do, which would take most of a large report's time. */
-#ifndef VIEWS_TEXT_COLUMNS_H
-#define VIEWS_TEXT_COLUMNS_H
+#ifndef SUPPORT_COLUMNS_H
+#define SUPPORT_COLUMNS_H
 
 #include <stdint.h>
 #include <stdio.h>
