@@ -14,6 +14,7 @@
 struct profile_index {
     struct map pairs, modules, sources, functions, inlined_bodies, locations, owners, timings,
         notes;
+    struct index_map bare_locations; /* those with no address, of which a function has few */
     struct index_map nodes, samples, calls;
 };
 
@@ -53,6 +54,7 @@ static void index_free(struct profile_index *index)
                           &index->owners,    &index->timings,        &index->notes};
     for (size_t i = 0; i < LENGTH_OF(maps); i++)
         map_free(maps[i]);
+    index_map_free(&index->bare_locations);
     free(index);
 }
 
@@ -141,7 +143,10 @@ uint32_t profile_location(struct profile *profile, const struct location *locati
     const uint32_t line =
         pair_id(profile, PAIR(location->source, location->line), location->inlined);
     uint32_t *index =
-        map_entry(&profile->index->locations, PAIR(location->function, line), location->address);
+        location->address == 0
+            ? index_map_entry(&profile->index->bare_locations, location->function, line)
+            : map_entry(&profile->index->locations, PAIR(location->function, line),
+                        location->address);
     if (*index == NONE)
         *index = VECTOR_PUSH(profile->locations, *location);
     return *index;

@@ -5,12 +5,16 @@
 #include <math.h>
 
 #include "model/estimate.h"
+#include "support/groups.h"
 #include "support/index_map.h"
 #include "support/memory.h"
+
+enum { PREFETCH_DISTANCE = 12 }; /* in nodes */
 
 struct node_total {
     double self, amount, waiting; /* all but `self` include the descendants */
     uint64_t signals;
+    uint32_t function;
     uint32_t first_child, next_sibling; /* among the nodes that were sampled */
     uint32_t arc;                       /* that leads here, or NONE */
 };
@@ -96,8 +100,10 @@ static void sum_subtrees(struct tally *tally)
 {
     const struct profile *profile = tally->profile;
     for (uint32_t i = 0; i < profile->nodes.count; i++)
-        tally->nodes[i] =
-            (struct node_total){.first_child = NONE, .next_sibling = NONE, .arc = NONE};
+        tally->nodes[i] = (struct node_total){.function = profile_node_function(profile, i),
+                                              .first_child = NONE,
+                                              .next_sibling = NONE,
+                                              .arc = NONE};
     VECTOR_EACH (sample, profile->samples) {
         struct node_total *node = &tally->nodes[sample->node];
         node->self = node->amount += sample->amount;
@@ -115,8 +121,20 @@ static void sum_subtrees(struct tally *tally)
         parent->signals = count_sum(parent->signals, node->signals);
         node->next_sibling = parent->first_child;
         parent->first_child = i;
-        node->arc = find_arc(tally, profile_node_function(profile, above),
-                             profile_node_function(profile, i));
+        node->arc = find_arc(tally, parent->function, node->function);
+    }
+}
+
+/* The walk meets nodes in about their own order, but their functions and arcs at random. */
+static void prefetch_totals(const struct tally *tally, const struct node_total *node)
+{
+    prefetch(&tally->function_depth[node->function]);
+    prefetch(&tally->self_so_far[node->function]);
+    prefetch(&tally->summary->functions[node->function].total);
+    prefetch(&tally->summary->functions[node->function].total_signals);
+    if (node->arc != NONE) {
+        prefetch(&tally->open_arcs[node->arc]);
+        prefetch(&tally->summary->arcs.items[node->arc].total);
     }
 }
 
@@ -124,7 +142,9 @@ static void sum_subtrees(struct tally *tally)
 static void enter_node(struct tally *tally, uint32_t index)
 {
     const struct node_total *node = &tally->nodes[index];
-    const uint32_t function = profile_node_function(tally->profile, index);
+    const uint32_t function = node->function;
+    if (index + PREFETCH_DISTANCE < tally->profile->nodes.count)
+        prefetch_totals(tally, node + PREFETCH_DISTANCE);
     if (tally->function_depth[function]++ == 0) {
         struct function_total *total = &tally->summary->functions[function];
         total->total += node->amount;
@@ -141,7 +161,7 @@ static void enter_node(struct tally *tally, uint32_t index)
 static void leave_node(struct tally *tally, uint32_t index)
 {
     const uint32_t arc = tally->nodes[index].arc;
-    const uint32_t function = profile_node_function(tally->profile, index);
+    const uint32_t function = tally->nodes[index].function;
     tally->function_depth[function]--;
     if (arc != NONE && --tally->open_arcs[arc].depth == 0)
         tally->summary->arcs.items[arc].self +=
@@ -193,6 +213,25 @@ static int compare_arcs(const void *left, const void *right)
     return COMPARE(PAIR(a->caller, a->callee), PAIR(b->caller, b->callee));
 }
 
+/* Deals the arcs out by caller, which leaves only each caller's few to be sorted. */
+static void sort_arcs(struct summary *summary, uint32_t function_count)
+{
+    struct groups by_caller;
+    GROUPS_BUILD_BY(&by_caller, function_count + 1, arc, summary->arcs,
+                    arc->caller != NONE ? arc->caller : function_count);
+    struct arc *sorted = NEW_ARRAY(struct arc, summary->arcs.count);
+    for (uint32_t i = 0; i < summary->arcs.count; i++)
+        sorted[i] = summary->arcs.items[by_caller.items[i]];
+    for (uint32_t caller = 0; caller <= function_count; caller++)
+        if (group_size(&by_caller, caller) > 1)
+            qsort(&sorted[by_caller.starts[caller]], group_size(&by_caller, caller), sizeof *sorted,
+                  compare_arcs);
+    groups_free(&by_caller);
+    free(summary->arcs.items);
+    summary->arcs.items = sorted;
+    summary->arcs.capacity = summary->arcs.count;
+}
+
 void summary_compute(struct summary *summary, const struct profile *profile)
 {
     *summary =
@@ -203,7 +242,7 @@ void summary_compute(struct summary *summary, const struct profile *profile)
     if (!profile->estimated)
         measure_totals(&tally);
     index_map_free(&tally.arc_index);
-    VECTOR_SORT(summary->arcs, compare_arcs);
+    sort_arcs(summary, profile->functions.count);
     if (profile->estimated)
         estimate_callers(summary, profile);
 }

@@ -5,15 +5,28 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "support/memory.h"
 
-enum { FIRST_CAPACITY = 16 };
+enum { FIRST_CAPACITY = 16, FIRST_BLOCK_SIZE = 256, LARGEST_BLOCK_SIZE = 1 << 20 };
 
 struct map_slot {
     uint64_t first, second;
     uint32_t value;
     bool used;
+};
+
+/* With the hash at hand, a collision or a move does not read the text. */
+struct pool_slot {
+    uint64_t hash;
+    const char *text;
+};
+
+struct pool_block {
+    struct pool_block *older;
+    size_t size, used;
+    char bytes[];
 };
 
 uint32_t *new_indexes(uint32_t count)
@@ -92,11 +105,11 @@ static uint64_t hash_text(const char *text)
     return mix(hash ^ word);
 }
 
-static char **pool_probe(const struct string_pool *pool, const char *text)
+static struct pool_slot *pool_probe(const struct string_pool *pool, uint64_t hash, const char *text)
 {
-    for (size_t at = hash_text(text);; at++) {
-        char **slot = &pool->slots[at & (pool->capacity - 1)];
-        if (*slot == NULL || *slot == text || strcmp(*slot, text) == 0)
+    for (size_t at = hash;; at++) {
+        struct pool_slot *slot = &pool->slots[at & (pool->capacity - 1)];
+        if (slot->text == NULL || (slot->hash == hash && strcmp(slot->text, text) == 0))
             return slot;
     }
 }
@@ -105,11 +118,27 @@ static void pool_grow(struct string_pool *pool)
 {
     const struct string_pool old = *pool;
     pool->capacity = old.capacity ? old.capacity * 2 : FIRST_CAPACITY;
-    pool->slots = NEW_ARRAY(char *, pool->capacity);
+    pool->slots = NEW_ARRAY(struct pool_slot, pool->capacity);
     for (size_t i = 0; i < old.capacity; i++)
-        if (old.slots[i] != NULL)
-            *pool_probe(pool, old.slots[i]) = old.slots[i];
+        if (old.slots[i].text != NULL)
+            *pool_probe(pool, old.slots[i].hash, old.slots[i].text) = old.slots[i];
     free(old.slots);
+}
+
+static const char *pool_store(struct string_pool *pool, const char *text)
+{
+    const size_t size = strlen(text) + 1;
+    struct pool_block *block = pool->block;
+    if (block == NULL || size > block->size - block->used) {
+        const size_t usual = block ? MIN(2 * block->size, LARGEST_BLOCK_SIZE) : FIRST_BLOCK_SIZE;
+        block = allocate(sizeof *block + MAX(size, usual), 1);
+        block->older = pool->block;
+        block->size = MAX(size, usual);
+        pool->block = block;
+    }
+    char *copy = memcpy(block->bytes + block->used, text, size);
+    block->used += size;
+    return copy;
 }
 
 const char *string_pool_add(struct string_pool *pool, const char *text)
@@ -118,18 +147,21 @@ const char *string_pool_add(struct string_pool *pool, const char *text)
         return NULL;
     if (pool->count >= pool->capacity / 2)
         pool_grow(pool);
-    char **slot = pool_probe(pool, text);
-    if (*slot == NULL) {
-        *slot = string_copy(text);
+    const uint64_t hash = hash_text(text);
+    struct pool_slot *slot = pool_probe(pool, hash, text);
+    if (slot->text == NULL) {
+        *slot = (struct pool_slot){hash, pool_store(pool, text)};
         pool->count++;
     }
-    return *slot;
+    return slot->text;
 }
 
 void string_pool_free(struct string_pool *pool)
 {
-    for (size_t i = 0; i < pool->capacity; i++)
-        free(pool->slots[i]);
+    for (struct pool_block *block = pool->block, *older; block != NULL; block = older) {
+        older = block->older;
+        free(block);
+    }
     free(pool->slots);
     *pool = (struct string_pool){0};
 }

@@ -22,8 +22,9 @@ uint32_t *map_entry(struct map *map, uint64_t first, uint64_t second);
 void map_free(struct map *map);
 
 struct string_pool {
-    char **slots;
+    struct pool_slot *slots;
     size_t count, capacity;
+    struct pool_block *block; /* the newest, which leads to the older ones */
 };
 
 /* The pool's own copy, so equal strings are equal pointers. NULL stays NULL. */

@@ -16,6 +16,13 @@ void string_append(char **text, const char *format, ...) PRINTF_LIKE(2); /* may 
 char *string_format_list(const char *format, va_list arguments)
     __attribute__((format(printf, 1, 0)));
 
+/* gcc takes a function that only prefetches to have no effect, and drops the calls to it. */
+static inline void prefetch(const void *address)
+{
+    __builtin_prefetch(address);
+    __asm__ volatile("");
+}
+
 #define NEW_ARRAY(type, count) ((type *)allocate(count, sizeof(type)))
 #define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
 

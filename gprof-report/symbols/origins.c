@@ -38,8 +38,15 @@ static void index_families(struct origins *origins, const struct binary *binary)
         origins->items[i] = (struct origin){.leader = stub ? i : NONE, .hot = i, .cold = NONE};
         if (stub)
             continue;
-        const size_t stem_length = clone_name_parse(symbol->name).stem_length;
-        uint32_t *first = map_entry(&origins->families, hash(symbol->name, stem_length), 0);
+        const struct clone_name name = clone_name_parse(symbol->name);
+        uint32_t *first = map_entry(&origins->families, hash(symbol->name, name.stem_length), 0);
+        /* A lone original, by far the commonest family, is settled unless another member turns up.
+         */
+        if (*first != NONE)
+            origins->items[*first] = (struct origin){.leader = NONE, .hot = *first, .cold = NONE};
+        else if (!name.clone)
+            origins->items[i] =
+                (struct origin){.leader = i, .hot = i, .cold = NONE, .unit = symbol->unit};
         origins->next[i] = *first;
         *first = i;
     }
@@ -167,15 +174,8 @@ static void place_members(struct family *family)
 static void settle_family(struct origins *origins, struct binary *binary, uint32_t index)
 {
     const char *stem = binary_symbol(binary, index)->name;
-    const struct clone_name name = clone_name_parse(stem);
-    const size_t length = name.stem_length;
+    const size_t length = clone_name_parse(stem).stem_length;
     const uint32_t first = first_member(origins, binary, stem, length);
-    if (origins->next[first] == NONE && !name.clone) { /* by far the commonest */
-        origins->items[index].leader = index;
-        origins->items[index].unit = binary_symbol(binary, index)->unit;
-        return;
-    }
-
     struct family family = {.origins = origins, .binary = binary};
     for (uint32_t i = first; i != NONE;
          i = member_from(origins, binary, origins->next[i], stem, length)) {

@@ -53,6 +53,24 @@ static uint32_t innermost(const struct symbol_table *table, uint32_t index, uint
     return NONE;
 }
 
+static uint64_t slice_of(const struct symbol_table *table, uint64_t address)
+{
+    return (address - table->symbols.items[0].address) >> table->slice_bits;
+}
+
+/* Into no more slices than there are symbols, and then one that is empty. */
+static void cut_into_slices(struct symbol_table *table)
+{
+    const uint32_t count = table->named_count;
+    table->below_slice.count = table->slice_bits = 0;
+    while (count > 0 && slice_of(table, table->symbols.items[count - 1].address) >= count)
+        table->slice_bits++;
+    for (uint32_t i = 0; i < count; i++)
+        while (table->below_slice.count <= slice_of(table, table->symbols.items[i].address))
+            VECTOR_PUSH(table->below_slice, i);
+    VECTOR_PUSH(table->below_slice, count);
+}
+
 void symbol_table_order(struct symbol_table *table)
 {
     struct symbol *symbols = table->symbols.items;
@@ -69,6 +87,7 @@ void symbol_table_order(struct symbol_table *table)
             symbols[kept++] = symbol;
     }
     table->symbols.count = table->named_count = kept;
+    cut_into_slices(table);
 }
 
 void symbol_table_order_unwind_entries(struct symbol_table *table)
@@ -79,6 +98,7 @@ void symbol_table_order_unwind_entries(struct symbol_table *table)
 void symbol_table_free(struct symbol_table *table)
 {
     VECTOR_FREE(table->symbols);
+    VECTOR_FREE(table->below_slice);
     VECTOR_FREE(table->branches);
     VECTOR_FREE(table->exports);
     VECTOR_FREE(table->unwind_entries);
@@ -90,7 +110,14 @@ void symbol_table_free(struct symbol_table *table)
 
 uint32_t symbol_table_rank(const struct symbol_table *table, uint64_t address)
 {
-    return sorted_rank(table->symbols.items, table->named_count, sizeof(struct symbol), address);
+    if (table->named_count == 0 || address < table->symbols.items[0].address)
+        return 0;
+    const uint64_t slice = slice_of(table, address);
+    if (slice >= table->below_slice.count - 1)
+        return table->named_count;
+    const uint32_t first = table->below_slice.items[slice];
+    const uint32_t count = table->below_slice.items[slice + 1] - first;
+    return first + sorted_rank(&table->symbols.items[first], count, sizeof(struct symbol), address);
 }
 
 uint32_t symbol_table_find(const struct symbol_table *table, uint64_t address)

@@ -59,6 +59,10 @@ struct export
 struct symbol_table {
     VECTOR(struct symbol) symbols;
     uint32_t named_count;
+    /* So that a search need not grow with the table: the named symbols' range is cut into slices of
+     * 2^slice_bits bytes, and this gives the number of those that start below each slice. */
+    VECTOR(uint32_t) below_slice;
+    uint32_t slice_bits;
     VECTOR(struct branch) branches; /* those of one symbol are in order of address */
     VECTOR(struct export) exports;
     bool exports_sorted;

@@ -43,13 +43,32 @@ static uint32_t use_count(const struct map *uses, const void *first, uint64_t se
     return count == NONE ? 0 : count;
 }
 
+/* Whether each function's name is another's too. Few are, and only those need counting. */
+static bool *find_shared_names(const struct profile *profile)
+{
+    bool *shared = NEW_ARRAY(bool, profile->functions.count);
+    struct map first_bearers = {0};
+    for (uint32_t i = 0; i < profile->functions.count; i++) {
+        uint32_t *first = map_entry(&first_bearers, (uintptr_t)profile->functions.items[i].name, 0);
+        if (*first == NONE)
+            *first = i;
+        else
+            shared[*first] = shared[i] = true;
+    }
+    map_free(&first_bearers);
+    return shared;
+}
+
 /* Names are counted within each module, and under NONE within all executables together. */
 static void count_namesakes(const struct profile *profile, struct map *names, struct map *modules)
 {
+    bool *shared = find_shared_names(profile);
     VECTOR_EACH (function, profile->functions)
-        if (function->module != NONE && count_use(names, function->name, function->module) == 1 &&
+        if (shared[function - profile->functions.items] && function->module != NONE &&
+            count_use(names, function->name, function->module) == 1 &&
             profile->modules.items[function->module].executable)
             count_use(names, function->name, NONE);
+    free(shared);
     VECTOR_EACH (module, profile->modules)
         count_use(modules, module->name, 0);
 }

@@ -10,6 +10,8 @@
 
 enum { WIDEST_PER_CALL = 99999 }; /* with two decimals, in eight columns */
 
+enum { PREFETCH_ROWS = 8 };
+
 struct flat_row {
     double key, self;
     uint64_t calls;
@@ -152,6 +154,12 @@ static void write_row(const struct listing *listing, const struct flat_row *row,
     fputs_unlocked(listing->labels[row->row], out);
 }
 
+static void prefetch_row(const struct listing *listing, const struct flat_row *row)
+{
+    prefetch(&listing->summary.functions[row->function]);
+    prefetch(listing->labels[row->row]);
+}
+
 void flat_write(struct listing *listing, const struct graph *graph)
 {
     flat_rows rows = gather_rows(listing);
@@ -160,6 +168,8 @@ void flat_write(struct listing *listing, const struct graph *graph)
     write_heading(listing, per_call);
     double cumulative = 0;
     for (uint32_t i = 0; i < rows.count && i < listing->top; i++) {
+        if (i + PREFETCH_ROWS < rows.count)
+            prefetch_row(listing, &rows.items[i + PREFETCH_ROWS]);
         cumulative += rows.items[i].self;
         write_row(listing, &rows.items[i], cumulative, per_call.scale);
         if (listing->options->traditional)

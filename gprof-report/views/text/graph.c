@@ -94,7 +94,7 @@ static struct standing standing_of(const struct graph *graph, const struct listi
     if (index >= graph->function_count)
         return (struct standing){.total = total, .name_rank = index, .entry = index};
     const char *symbol = listing->profile.functions.items[index].symbol;
-    const uint32_t kind = symbol != NULL && symbol[0] == '_' ? 2 : 1;
+    const uint32_t kind = symbol[0] == '_' ? 2 : 1;
     return (struct standing){total, entry->calls, kind, listing->name_ranks[index], index};
 }
 
@@ -241,10 +241,10 @@ void graph_write_index(FILE *out, const struct entry *entry, bool follow)
 
 void graph_write_suffix(FILE *out, const struct graph *graph, uint32_t function, bool follow)
 {
-    const uint32_t cycle = graph->summary.functions[function].cycle;
-    if (cycle != 0) {
+    const uint32_t cycle = graph->entries[function].cycle;
+    if (cycle != NONE) {
         fputs_unlocked(" <cycle ", out);
-        put_count(out, 0, cycle);
+        put_count(out, 0, cycle - graph->function_count + 1);
         putc_unlocked('>', out);
     }
     putc_unlocked(' ', out);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "support/columns.h"
+#include "support/memory.h"
 #include "views/amount.h"
 #include "views/text/sections.h"
 
@@ -23,9 +24,11 @@ struct printer {
     FILE *out;
     int children_width;
     VECTOR(struct relative) relatives;
+    VECTOR(const struct arc *) upcoming_arcs;
 };
 
 enum { TIME_WIDTH = 7, COUNT_WIDTH = 7, INDEX_WIDTH = 6, RELATIVE_INDENT = 13, NAME_INDENT = 4 };
+enum { PREFETCH_BATCH = 64 }; /* entries */
 
 static int compare_heaviest_first(const void *left, const void *right)
 {
@@ -211,6 +214,46 @@ static void write_entry(struct printer *printer, uint32_t index)
     fputs_unlocked(gap, printer->out);
 }
 
+static void prefetch_function(const struct printer *printer, uint32_t function)
+{
+    prefetch(&printer->graph->entries[function].calls);
+    prefetch(&printer->graph->entries[function].printed);
+    prefetch(&printer->listing->name_ranks[function]);
+    prefetch(printer->listing->labels[function]);
+}
+
+/* Entries come in order of time, so what each needs lies anywhere in memory. A short loop over a
+ * batch of them waits for many cache misses at once, where printing would wait for each in turn. */
+static void prefetch_batch(struct printer *printer, uint32_t first)
+{
+    const struct graph *graph = printer->graph;
+    const struct arc *arcs = graph->summary.arcs.items;
+    printer->upcoming_arcs.count = 0;
+    for (uint32_t i = first; i < first + PREFETCH_BATCH && i < graph->entry_count; i++) {
+        const uint32_t function = graph->order[i];
+        if (function >= graph->function_count)
+            continue;
+        prefetch_function(printer, function);
+        prefetch(&graph->parents.items[graph->parents.starts[function]]);
+        prefetch(&graph->children.items[graph->children.starts[function]]);
+    }
+    for (uint32_t i = first; i < first + PREFETCH_BATCH && i < graph->entry_count; i++) {
+        const uint32_t function = graph->order[i];
+        if (function >= graph->function_count || printer->listing->options->lines)
+            continue;
+        GROUP_EACH (arc, graph->parents, function)
+            VECTOR_PUSH(printer->upcoming_arcs, &arcs[*arc]);
+        GROUP_EACH (arc, graph->children, function)
+            VECTOR_PUSH(printer->upcoming_arcs, &arcs[*arc]);
+    }
+    VECTOR_EACH (arc, printer->upcoming_arcs) {
+        prefetch(&(*arc)->self);
+        prefetch_function(printer, (*arc)->callee);
+        if ((*arc)->caller != NONE)
+            prefetch_function(printer, (*arc)->caller);
+    }
+}
+
 static void write_heading(const struct listing *listing, const struct graph *graph)
 {
     const struct gprof_options *options = listing->options;
@@ -239,10 +282,13 @@ void graph_write(struct listing *listing, const struct graph *graph)
     listing_start_section(listing);
     write_heading(listing, graph);
     for (uint32_t i = 0; i < graph->entry_count; i++) {
+        if (i % PREFETCH_BATCH == 0)
+            prefetch_batch(&printer, i);
         if (graph->entries[graph->order[i]].printed)
             write_entry(&printer, graph->order[i]);
     }
     VECTOR_FREE(printer.relatives);
+    VECTOR_FREE(printer.upcoming_arcs);
     listing_write_omitted(listing, graph->printable_count, "function");
     if (!listing->options->brief)
         explain_graph(listing);

@@ -125,7 +125,7 @@ static void rank_names(struct listing *listing)
     struct named *sorted = NEW_ARRAY(struct named, count);
     for (uint32_t i = 0; i < count; i++) {
         const struct function *function = &listing->profile.functions.items[i];
-        const char *symbol = function->symbol != NULL ? function->symbol : function->name;
+        const char *symbol = function->symbol;
         sorted[i] = (struct named){0, symbol, listing->labels[i], i};
         for (int shift = 56; shift >= 0 && *symbol != '\0'; shift -= 8)
             sorted[i].prefix |= (uint64_t)(unsigned char)*symbol++ << shift;
