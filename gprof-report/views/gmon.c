@@ -191,11 +191,12 @@ static bool is_in_module(const struct writer *writer, uint32_t function)
     return writer->profile->functions.items[function].module == writer->module_index;
 }
 
-static void write_arcs(const struct writer *writer)
+/* Readers add up arcs for a function's count, so it keeps them only if a filter left all known. */
+static void write_arcs(const struct writer *writer, const struct summary *summary)
 {
     const struct profile *profile = writer->profile;
     VECTOR_EACH (call, profile->calls) {
-        if (call->uncounted || !is_in_module(writer, call->callee))
+        if (!summary->functions[call->callee].counted || !is_in_module(writer, call->callee))
             continue;
         const struct location *site =
             call->site != NONE ? &profile->locations.items[call->site] : NULL;
@@ -252,7 +253,7 @@ static bool gmon_write(const struct report *report, FILE *out, struct error *err
     if (fit) {
         write_header(&writer);
         write_histograms(&writer, &spots);
-        write_arcs(&writer);
+        write_arcs(&writer, report->summary);
         write_blocks(&writer);
     }
     VECTOR_FREE(spots);

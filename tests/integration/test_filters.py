@@ -42,6 +42,15 @@ def test_a_count_from_both_sides_is_blank(work, modules):
     assert work.report("--focus=often", "--focus=sel*").calls("even") == 50
 
 
+def test_a_gmon_out_gets_no_part_of_a_blank_count(work, modules):
+    two_callers(modules).calls({"work even": 50, "seldom even": 7}).save(work)
+    whole = work.report("--focus=seldom")
+    assert whole.function("even")["calls"] is None
+    work.gprof_report("--focus=seldom", "-o", "gmon.part")
+    part = work.report(whole.data["modules"][0]["path"], "gmon.part")
+    assert (part.calls("work"), part.functions("even")) == (1, [])
+
+
 def test_exclude(work, modules):
     two_callers(modules).save(work)
     report = work.report("--exclude=seldom")
