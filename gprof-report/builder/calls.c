@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Turns counted arcs into calls between functions, each call once. */
 #include "builder/state.h"
+#include "model/gmon_layout.h"
 #include "support/memory.h"
 #include "symbols/instruction.h"
-
-/* glibc rounds a gmon.out's return addresses down to a multiple of this, or of half of it. */
-enum { GMON_ROUNDING = 16 };
 
 /* Outside a position-independent executable, a library function's address is its PLT stub. */
 static struct code entered_code(struct builder *builder, struct code_address at)

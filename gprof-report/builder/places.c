@@ -230,13 +230,9 @@ uint32_t place_before(struct builder *builder, struct code_address return_addres
 
 uint32_t function_location(struct builder *builder, uint32_t index)
 {
-    const struct function *function = &builder->profile->functions.items[index];
-    const struct location location = {
-        .function = index,
-        .source = function->source,
-        .line = function->line,
-        .inlined = NONE,
-        .address = builder->profile->detail & DETAIL_ADDRESSES ? function->address : 0};
+    struct location location = profile_entry_location(builder->profile, index);
+    if (!(builder->profile->detail & DETAIL_ADDRESSES))
+        location.address = 0;
     return profile_location(builder->profile, &location);
 }
 

@@ -19,6 +19,11 @@ uint32_t compare_detail(const struct compare_options *options)
            (options->order ? DETAIL_LINES : 0);
 }
 
+static const char *advice_on_counts(const struct profile *profile)
+{
+    return profile_lacks_hooks(profile) ? "; compile the program with -pg" : "";
+}
+
 static bool check_order(const struct profile *profile, struct error *error)
 {
     const struct first_calls calls = first_calls_compute(profile);
@@ -27,7 +32,7 @@ static bool check_order(const struct profile *profile, struct error *error)
         return fail(error, "--order: a plain gmon.out does not keep the order of calls; run the "
                            "program under arcprof, or link it with -larcprof");
     if (calls.count == 0)
-        return fail(error, "--order: no call was counted; compile the program with -pg");
+        return fail(error, "--order: no call was counted%s", advice_on_counts(profile));
     if (calls.unordered > 0)
         warning("--order leaves out %" PRIu32 " function%s that only a plain gmon.out counted",
                 calls.unordered, text_plural(calls.unordered));
@@ -80,8 +85,9 @@ static bool apply_gate(const struct report *report, const struct gate *gate, str
     const struct comparison *comparison = report->comparison;
     const struct calls_change *calls = &comparison->all_calls;
     if (gate->by_calls && !(calls->before_known && calls->after_known))
-        return fail(error, "--by=calls: %s has no call counts to judge; compile with -pg",
-                    calls->before_known ? "the profile" : comparison->base_name);
+        return fail(error, "--by=calls: %s has no call counts to judge%s",
+                    calls->before_known ? "the profile" : comparison->base_name,
+                    advice_on_counts(calls->before_known ? report->profile : comparison->base));
     uint32_t failures = 0;
     VECTOR_EACH (change, comparison->changes) {
         const enum verdict verdict = gate_judge(gate, comparison, change);

@@ -5,6 +5,9 @@
 
 #include "model/profile.h"
 
+/* glibc rounds a gmon.out's addresses to a multiple of this, or of half of it. */
+enum { GMON_ROUNDING = 16 };
+
 #define GMON_MAGIC "gmon"
 
 /* In the spare bytes, before the 64-bit address that stands for callers outside the module. */

@@ -267,6 +267,35 @@ void profile_add_note(struct profile *profile, const char *format, ...)
         *index = VECTOR_PUSH(profile->notes, note);
 }
 
+void profile_add_period(struct profile *profile, double period)
+{
+    if (period > 0 && profile->period > 0 && fabs(period / profile->period - 1) > 1e-6)
+        profile_add_note(profile, "The inputs were sampled at different rates; each sample is "
+                                  "weighted by its own.");
+    profile->period = fmax(profile->period, period);
+}
+
+void profile_add_losses(struct profile *profile, const struct losses *losses)
+{
+    struct losses *lost = &profile->lost;
+    lost->calls = count_sum(lost->calls, losses->calls);
+    lost->samples = count_sum(lost->samples, losses->samples);
+    lost->truncated_stacks = count_sum(lost->truncated_stacks, losses->truncated_stacks);
+    lost->unsampled_threads = count_sum(lost->unsampled_threads, losses->unsampled_threads);
+}
+
+bool profile_lacks_hooks(const struct profile *profile)
+{
+    if (profile->calls.count > 0 || profile->lost.calls > 0 || profile->window > 0 ||
+        profile_is_fragment(profile) ||
+        (profile->flags & (FORMAT_FLAG_HOOKS_BYPASSED | FORMAT_FLAG_WAS_PAUSED)))
+        return false;
+    VECTOR_EACH (function, profile->functions)
+        if (function->flags & FUNCTION_COUNTED)
+            return false;
+    return true;
+}
+
 void profile_clear_measurements(struct profile *profile)
 {
     profile->nodes.count = profile->samples.count = profile->calls.count = 0;
@@ -284,6 +313,16 @@ const char *clock_name(enum format_clock clock)
 const char *profile_unit(const struct profile *profile)
 {
     return profile_is_time(profile) ? "seconds" : clock_name(profile->clock);
+}
+
+struct location profile_entry_location(const struct profile *profile, uint32_t function)
+{
+    const struct function *entered = &profile->functions.items[function];
+    return (struct location){.function = function,
+                             .source = entered->source,
+                             .line = entered->line,
+                             .inlined = NONE,
+                             .address = entered->address};
 }
 
 bool function_is_stub(const struct function *function)

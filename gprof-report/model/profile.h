@@ -196,6 +196,9 @@ struct losses {
     uint64_t calls, samples, truncated_stacks, unsampled_threads;
 };
 
+/* Beside those of enum format_flag: the file of a recording ends early. */
+enum { PROFILE_FLAG_CUT = 1 << 30 };
+
 struct profile {
     enum format_clock clock;
     enum format_mode mode;
@@ -204,7 +207,7 @@ struct profile {
     uint32_t bin_size; /* bytes for each bin of a gmon.out's histogram, else 0 */
     bool estimated;    /* some input had no stacks, or --estimate asked to ignore them */
     uint32_t detail;   /* enum detail: what was gathered */
-    uint32_t flags;    /* enum format_flag, of any recording */
+    uint32_t flags;    /* enum format_flag and PROFILE_FLAG_CUT, of any recording */
     struct losses lost;
     VECTOR(const char *) notes; /* sentences for the header: how far to trust this profile */
 
@@ -265,6 +268,15 @@ static inline bool profile_is_time(const struct profile *profile)
     return profile->clock <= FORMAT_CLOCK_WALL;
 }
 
+/* Whether some of what was recorded never reached us, so that an absence proves nothing. */
+static inline bool profile_is_fragment(const struct profile *profile)
+{
+    return (profile->flags & (PROFILE_FLAG_CUT | FORMAT_FLAG_INCOMPLETE)) != 0;
+}
+
+/* Whether nothing was counted, and a build without hooks is the only cause in sight. */
+bool profile_lacks_hooks(const struct profile *profile);
+
 void profile_init(struct profile *profile, uint32_t detail);
 void profile_free(struct profile *profile);
 
@@ -281,7 +293,12 @@ uint32_t profile_synthetic_root(struct profile *profile, const char *name); /* a
 uint64_t count_sum(uint64_t left, uint64_t right); /* stops at the largest count */
 /* A sum with no calls is empty, whatever else it holds. */
 void timing_add(struct timing *sum, const struct timing *timing);
+struct location profile_entry_location(const struct profile *profile, uint32_t function);
 bool function_is_stub(const struct function *function); /* in a PLT */
+
+/* Takes in the period of one more input, and notes it if the rates differ. */
+void profile_add_period(struct profile *profile, double period);
+void profile_add_losses(struct profile *profile, const struct losses *losses);
 
 /* Each adds to the item with the same key. */
 void profile_add_sample(struct profile *profile, const struct sample *sample);

@@ -36,6 +36,14 @@ struct summary {
 void summary_compute(struct summary *summary, const struct profile *profile);
 void summary_free(struct summary *summary);
 
+/* An estimate gives no time to such an arc, which says nothing of its weight. */
+static inline bool summary_is_in_cycle(const struct summary *summary, uint32_t caller,
+                                       uint32_t callee)
+{
+    const uint32_t cycle = summary->functions[callee].cycle;
+    return caller == callee || (cycle != 0 && cycle == summary->functions[caller].cycle);
+}
+
 /* NULL if there is none. */
 const struct arc *summary_find_arc(const struct summary *summary, uint32_t caller, uint32_t callee);
 

@@ -7,7 +7,7 @@
 #include "model/gmon_layout.h"
 #include "read/gmon_records.h"
 
-enum { GLIBC_ROUNDING = 16, SMALLEST_PAGE = 256 };
+enum { SMALLEST_PAGE = 256 };
 
 struct reader {
     const struct gmon_input *input;
@@ -165,8 +165,7 @@ static bool histograms_fit(const struct reader *reader)
     VECTOR_EACH (histogram, reader->records.histograms) {
         const struct histogram_shape shape = histogram->shape;
         const bool too_short = reader->records.histograms.count == 1 && shape.low == low &&
-                               shape.high % SMALLEST_PAGE != 0 &&
-                               shape.high + GLIBC_ROUNDING < high;
+                               shape.high % SMALLEST_PAGE != 0 && shape.high + GMON_ROUNDING < high;
         if (too_short || shape.low >= high || shape.high <= low ||
             !samples_fit(reader, histogram, low, high))
             return false;
@@ -208,23 +207,16 @@ static bool adopt_clock(const struct reader *reader, struct error *error)
 {
     struct profile *profile = reader->profile;
     enum format_clock clock = profile->clock;
-    double period = profile->period;
-    bool mixed_rates = false;
     VECTOR_EACH (histogram, reader->records.histograms) {
-        if (period == 0) {
+        if (profile->period == 0 && histogram == reader->records.histograms.items)
             clock = histogram->clock;
-            period = histogram->period;
-        }
         if (histogram->clock != clock)
             return fail(error, "%s: its clock is %s, which cannot be added to %s",
                         reader->input->path, clock_name(histogram->clock), clock_name(clock));
-        mixed_rates |= fabs(histogram->period / period - 1) > 1e-6;
     }
     profile->clock = clock;
-    profile->period = period;
-    if (mixed_rates)
-        profile_add_note(profile, "The inputs were sampled at different rates; each sample is "
-                                  "weighted by its own.");
+    VECTOR_EACH (histogram, reader->records.histograms)
+        profile_add_period(profile, histogram->period);
     return true;
 }
 

@@ -219,14 +219,16 @@ static void add_calls(struct import *import)
 
 static void add_header(struct profile *profile, const struct format_header *header)
 {
-    struct losses *lost = &profile->lost;
-    lost->calls = count_sum(lost->calls, header->lost[FORMAT_LOST_CALLS]);
-    lost->samples = count_sum(lost->samples, header->lost[FORMAT_LOST_SAMPLES]);
-    lost->truncated_stacks = count_sum(lost->truncated_stacks, header->lost[FORMAT_LOST_STACKS]);
-    lost->unsampled_threads = count_sum(lost->unsampled_threads, header->lost[FORMAT_LOST_TIMERS]);
+    const struct losses losses = {
+        .calls = header->lost[FORMAT_LOST_CALLS],
+        .samples = header->lost[FORMAT_LOST_SAMPLES],
+        .truncated_stacks = header->lost[FORMAT_LOST_STACKS],
+        .unsampled_threads = header->lost[FORMAT_LOST_TIMERS],
+    };
+    profile_add_losses(profile, &losses);
     profile->flags |= header->flags;
     profile->mode = MAX(profile->mode, (enum format_mode)header->mode);
-    profile->period = fmax(profile->period, (double)header->period / weights_per_unit(header));
+    profile_add_period(profile, (double)header->period / weights_per_unit(header));
 }
 
 void import_recording(const struct recording *recording, const struct image_context *context,

@@ -61,8 +61,7 @@ bool loader_add(struct loader *loader, const struct recording *recording,
         context.ended = ENDED_EXIT;
     import_recording(recording, &context, loader->builder, loader->profile);
     if (recording->cut)
-        profile_add_note(loader->profile,
-                         "A recording was cut short, so counts and times may be too low.");
+        loader->profile->flags |= PROFILE_FLAG_CUT;
     return true;
 }
 

@@ -111,7 +111,7 @@ static void describe_amount(struct header *header, const struct report *report)
 {
     const struct summary *summary = report->summary;
     const enum format_clock clock = report->profile->clock;
-    if (clock <= FORMAT_CLOCK_WALL)
+    if (profile_is_time(report->profile))
         add_line(header, PLAIN, "%.*f seconds of %s", summary->amount < 1 ? 3 : 2, summary->amount,
                  clock == FORMAT_CLOCK_CPU ? "CPU time" : "wall time, summed over threads,");
     else
@@ -145,6 +145,10 @@ static void describe_shortness(struct header *header, const struct report *repor
 {
     if (report->summary->signals >= TRUSTED_SAMPLES || report->settings->live.repeat)
         return;
+    if (profile_is_fragment(report->profile)) {
+        add_line(header, CAUTION, "Too few samples are left to trust the times.");
+        return;
+    }
     if (is_partial(report))
         add_line(header, CAUTION, "This part is too short to trust its times.");
     else if (report->summary->signals == 0)
@@ -171,7 +175,7 @@ static void describe_attribution(struct header *header, const struct report *rep
                  "-larcprof, or run the program under arcprof.");
     else if (overhead > 0 || !is_partial(report)) /* a filter may have dropped <profiler> */
         extend_line(header, " Profiler overhead: %.1f%%.", 100 * overhead);
-    if (unsampled >= LARGE_SHARE &&
+    if (unsampled >= LARGE_SHARE && !profile_is_fragment(report->profile) &&
         unsampled * report->summary->amount >= MISSED_SAMPLES * report->profile->period)
         add_line(
             header, CAUTION,
@@ -203,13 +207,15 @@ static void describe_losses(struct header *header, const struct losses *lost)
 static void describe_flags(struct header *header, uint32_t flags)
 {
     static const struct {
-        enum format_flag flag;
+        uint32_t flag;
         enum tone tone;
         const char *text;
     } sentences[] = {
         {FORMAT_FLAG_INCOMPLETE, CAUTION,
          "A recording is incomplete: its file could not grow (a full disk, or a limit), so counts "
          "and times may be too low."},
+        {PROFILE_FLAG_CUT, CAUTION,
+         "A recording was cut short, so counts and times may be too low."},
         {FORMAT_FLAG_HOOKS_BYPASSED, CAUTION,
          "Calls went to glibc's mcount and were not counted. Link the executable itself with "
          "-larcprof, or run it under the launcher, arcprof."},
@@ -230,17 +236,17 @@ static void describe_flags(struct header *header, uint32_t flags)
             add_line(header, sentences[i].tone, "%s", sentences[i].text);
 }
 
+bool header_blames_build(const struct report *report)
+{
+    return !is_partial(report) && report->settings->filter.hide.count == 0 &&
+           profile_lacks_hooks(report->profile);
+}
+
 static void describe_missing_counts(struct header *header, const struct report *report)
 {
-    const struct profile *profile = report->profile;
-    if (is_partial(report) || profile->calls.count > 0 || profile->lost.calls > 0 ||
-        (profile->flags & (FORMAT_FLAG_HOOKS_BYPASSED | FORMAT_FLAG_WAS_PAUSED)))
-        return;
-    VECTOR_EACH (function, profile->functions)
-        if (function->flags & FUNCTION_COUNTED)
-            return;
-    add_line(header, CAUTION,
-             "No calls were counted. For counts, compile with -pg or -finstrument-functions.");
+    if (header_blames_build(report))
+        add_line(header, CAUTION,
+                 "No calls were counted. For counts, compile with -pg or -finstrument-functions.");
 }
 
 static void describe_mode(struct header *header, const struct report *report)
@@ -250,7 +256,8 @@ static void describe_mode(struct header *header, const struct report *report)
         return;
     const bool traced = profile->mode == FORMAT_MODE_TRACE;
     if (!timed_has_hooks(profile)) {
-        if (profile->window == 0 && !(profile->flags & FORMAT_FLAG_WAS_PAUSED))
+        if (profile->window == 0 && !profile_is_fragment(profile) &&
+            !(profile->flags & FORMAT_FLAG_WAS_PAUSED))
             add_line(header, CAUTION,
                      "ARCPROF_MODE=%s had no effect: no code that ran was compiled with "
                      "-finstrument-functions.",
@@ -378,8 +385,8 @@ void header_write_for_trace(const struct report *report, FILE *out)
     struct header header = {0};
     describe_subject(&header, report);
     describe_losses(&header, &(struct losses){.calls = report->profile->lost.calls});
-    describe_flags(&header,
-                   report->profile->flags & (FORMAT_FLAG_INCOMPLETE | FORMAT_FLAG_WAS_PAUSED));
+    describe_flags(&header, report->profile->flags & (FORMAT_FLAG_INCOMPLETE | PROFILE_FLAG_CUT |
+                                                      FORMAT_FLAG_WAS_PAUSED));
     add_notes(&header, report->profile);
     write_and_free(&header, report, out);
 }

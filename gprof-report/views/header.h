@@ -17,6 +17,9 @@ struct header {
 void header_compose(struct header *header, const struct report *report);
 void header_free(struct header *header);
 
+/* Whether it advises compiling with hooks, which no view should where it does not. */
+bool header_blames_build(const struct report *report);
+
 /* The lines as text, escaped and wrapped, then an empty line. */
 void header_write(const struct report *report, FILE *out);
 /* The same, less what concerns samples. */

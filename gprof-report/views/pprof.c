@@ -172,10 +172,7 @@ static struct location location_at(const struct profile *profile, uint32_t index
 {
     if (index < profile->locations.count)
         return profile->locations.items[index];
-    const uint32_t entered = index - profile->locations.count;
-    const struct function *function = &profile->functions.items[entered];
-    return (struct location){entered, function->source,  function->line,
-                             NONE,    function->address, false};
+    return profile_entry_location(profile, index - profile->locations.count);
 }
 
 static void write_location(struct encoder *encoder, uint32_t index)

@@ -6,6 +6,7 @@
 #include "support/memory.h"
 #include "support/text.h"
 #include "views/amount.h"
+#include "views/header.h"
 
 bool tree_by_calls(const struct report *report)
 {
@@ -36,7 +37,9 @@ const char *tree_shortfall(const struct report *report, bool by_calls)
     if (!sampled && !counted)
         return "This profile has no samples and no counted calls, so there is nothing to show.";
     if (by_calls && !counted)
-        return "This profile has no counted calls. Compile with -pg or -finstrument-functions.";
+        return header_blames_build(report) ? "This profile has no counted calls. Compile with -pg "
+                                             "or -finstrument-functions."
+                                           : "This profile has no counted calls.";
     if (!sampled)
         return by_calls ? "This profile has no samples, so this goes by counted calls."
                         : "This profile has no samples, so no function has time.";

@@ -260,6 +260,54 @@ def test_a_cut_recording_yields_what_is_whole(work, program):
         assert (report.calls("alpha"), report.data["seconds"]) == (5 * (size >= arc_end), 0)
 
 
+@pytest.mark.parametrize("mode", [0, writer.TIME_MODE])
+def test_what_a_cut_took_is_not_blamed_on_the_build_or_the_run(work, program, mode):
+    recording = simple(program, mode=mode, cpu_end_ns=SECOND)
+    contents = recording.to_bytes()
+    work.write("cut.arcprof", contents[: contents.index(recording.entries[writer.ARCS][0])])
+    work.gprof_report("--save=saved", "cut.arcprof")
+    for operand in "cut.arcprof", "saved":
+        text = work.gprof_report("-b", operand).stdout
+        assert "was cut short" in text
+        text += work.gprof_report("--order", operand, status=1).stderr
+        assert re.findall("-pg|-finstrument|too short|escape the timer", text) == []
+
+
+def test_a_tree_advises_hooks_only_where_they_may_be_missing(work, program):
+    def advises(recording, *options):
+        path = work.write("one.arcprof", recording.to_bytes())
+        return "-pg" in work.gprof_report("--format=tree", "--by=calls", *options, path).stdout
+
+    def uncounted(**fields):
+        recording, at = start(program, **fields)
+        recording.sample([at["main"]], 1)
+        return recording
+
+    assert advises(uncounted())
+    assert not advises(uncounted(flags=writer.INCOMPLETE))
+    counted = uncounted()
+    counted.call(UNKNOWN, start(program)[1]["alpha"], 1)
+    assert not advises(counted, "--exclude=alpha")
+    assert not advises(counted, "--hide=prog")
+
+
+def test_a_sum_of_different_rates_says_so(work, program):
+    simple(program).save(work / "runs")
+    simple(program).save(work / "runs")
+    assert "different rates" not in work.gprof_report("-b", "runs").stdout
+    simple(program, period=1_000_000).save(work / "runs")
+    assert "different rates" in work.gprof_report("-b", "runs").stdout
+
+
+def test_a_frame_s_id_may_be_of_any_size(work, program):
+    recording, at = start(program)
+    frame = struct.pack("<QII", at["main"], 0, writer.FRAME_PRESENT)
+    recording.chunks.append(writer.chunk(writer.FRAMES, frame, 2**31))
+    sample = struct.pack("<3Q2I", SECOND, 250, at["alpha"], 2**31, 1)
+    recording.entries[writer.SAMPLES].append(sample)
+    assert report_on(work, recording).arc("main", "alpha", "seconds") == 1
+
+
 def test_an_incomplete_recording_may_lack_frames(work, program):
     recording = simple(program, flags=writer.INCOMPLETE)
     recording.entries[writer.FRAMES].clear()

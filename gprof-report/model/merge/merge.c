@@ -17,16 +17,12 @@ static const char *pooled(const struct merge *merge, const char *text)
 static void merge_header(struct profile *sum, const struct profile *part)
 {
     sum->mode = MAX(sum->mode, part->mode);
-    sum->period = fmax(sum->period, part->period);
+    profile_add_period(sum, part->period);
     sum->window = fmax(sum->window, part->window);
     sum->bin_size = MAX(sum->bin_size, part->bin_size);
     sum->estimated |= part->estimated;
     sum->flags |= part->flags;
-    struct losses *lost = &sum->lost;
-    lost->calls = count_sum(lost->calls, part->lost.calls);
-    lost->samples = count_sum(lost->samples, part->lost.samples);
-    lost->truncated_stacks = count_sum(lost->truncated_stacks, part->lost.truncated_stacks);
-    lost->unsampled_threads = count_sum(lost->unsampled_threads, part->lost.unsampled_threads);
+    profile_add_losses(sum, &part->lost);
     VECTOR_EACH (note, part->notes)
         profile_add_note(sum, "%s", *note);
 }

@@ -70,14 +70,6 @@ static void choose_functions(struct pruned_graph *graph, const struct vertex *ve
     }
 }
 
-/* An estimate gives no time to the arcs inside a cycle, which says nothing of their weight. */
-static bool is_in_cycle(const struct summary *summary, const struct arc *arc)
-{
-    const uint32_t cycle = summary->functions[arc->callee].cycle;
-    return arc->caller == arc->callee ||
-           (cycle != 0 && cycle == summary->functions[arc->caller].cycle);
-}
-
 static void choose_arcs(struct pruned_graph *graph, const struct profile *profile,
                         const struct summary *summary, bool by_calls, double least)
 {
@@ -93,7 +85,7 @@ static void choose_arcs(struct pruned_graph *graph, const struct profile *profil
         if (arc->caller == NONE || (by_calls && !arc_is_hooked(profile, arc)))
             continue;
         const bool heavy = by_calls || arc->total >= fmin(least, heaviest_in[arc->callee]) ||
-                           is_in_cycle(summary, arc);
+                           summary_is_in_cycle(summary, arc->caller, arc->callee);
         if (kept[arc->caller] && kept[arc->callee] && heavy)
             VECTOR_PUSH(graph->arcs, (uint32_t)(arc - summary->arcs.items));
         else

@@ -9,7 +9,7 @@
 static const char *page_title(const struct profile *profile)
 {
     VECTOR_EACH (process, profile->processes)
-        if (process->command != NULL && process->command[0] != '\0')
+        if (process->command[0] != '\0')
             return process->command;
     VECTOR_EACH (module, profile->modules)
         if (module->executable)
@@ -81,7 +81,7 @@ static void write_process(struct json *json, const struct profile *profile,
 static void write_thread(struct json *json, const struct thread *thread)
 {
     json_open(json, NULL, '{');
-    json_text(json, "name", thread->name != NULL ? thread->name : "");
+    json_text(json, "name", thread->name);
     json_integer(json, "tid", thread->tid);
     page_write_index(json, "process", thread->process);
     json_close(json, '}');

@@ -64,10 +64,7 @@ static void write_call(const struct annotation *annotation, const struct arc *ar
         fprintf(out, "%" PRIu64 " call%s", arc->calls, text_plural(arc->calls));
     /* An estimate gives no time to the calls inside a recursion. */
     const uint32_t caller = listing->lines.rows.items[arc->caller].function;
-    const struct function_total *totals = listing->summary.functions;
-    if (listing->profile.estimated &&
-        (caller == arc->callee ||
-         (totals[caller].cycle != 0 && totals[caller].cycle == totals[arc->callee].cycle)))
+    if (listing->profile.estimated && summary_is_in_cycle(&listing->summary, caller, arc->callee))
         fputs(arc->counted ? ", recursive\n" : "recursive\n", out);
     else
         fprintf(out, "%s%.2f %s (%.1f%%)\n", arc->counted ? ", " : "", arc->total * listing->scale,

@@ -45,14 +45,11 @@ static executions gather_executions(const struct listing *listing)
     selection_choose(&choice, listing->options, SUBJECT_COUNTS, profile);
     executions list = {0};
     for (uint32_t i = 0; i < profile->functions.count; i++) {
-        const struct function *function = &profile->functions.items[i];
         const struct function_total *total = &listing->summary.functions[i];
-        const struct location start = {i,    function->source,  function->line,
-                                       NONE, function->address, false};
         if (choice_admits(&choice, i) &&
             (listing_calls(total) != 0 ||
              (listing->shown_unused[i] && (total->counted || !total->present))))
-            add_execution(&list, profile, start, listing_calls(total));
+            add_execution(&list, profile, profile_entry_location(profile, i), listing_calls(total));
     }
     uint64_t *counts = marks_block_counts(profile);
     for (uint32_t i = 0; i < profile->locations.count; i++) {

@@ -25,7 +25,8 @@ bool timed_require_trace(const struct profile *profile, const char *option, stru
                     "%s: this profile holds no trace; compile with -finstrument-functions, and run "
                     "with ARCPROF_MODE=trace",
                     option);
-    if (profile->events.count == 0 && profile->window == 0 && !timed_has_hooks(profile))
+    if (profile->events.count == 0 && profile->window == 0 && !profile_is_fragment(profile) &&
+        !timed_has_hooks(profile))
         return fail(error, "%s: the trace is empty, as %s", option,
                     profile->flags & FORMAT_FLAG_WAS_PAUSED
                         ? "the run was paused or no code was compiled with -finstrument-functions"
