@@ -342,3 +342,6 @@ tests_unit_test_clone_name_SOURCES = tests/unit/test_clone_name.c
 
 check_PROGRAMS += tests/unit/test_display_names
 tests_unit_test_display_names_SOURCES = tests/unit/test_display_names.c
+
+check_PROGRAMS += tests/unit/test_lookups
+tests_unit_test_lookups_SOURCES = tests/unit/test_lookups.c

@@ -19,7 +19,7 @@ static void start_item(struct json *json, const char *key)
         putc_unlocked(',', json->out);
     if (json->depth > 0 && json->depth <= json->line_depth)
         start_line(json);
-    else if (json->has_items)
+    else if (json->has_items && !json->compact)
         putc_unlocked(' ', json->out);
     if (key != NULL) {
         putc_unlocked('"', json->out);

@@ -11,6 +11,7 @@ struct json {
     FILE *out;
     uint32_t depth;
     uint32_t line_depth; /* items down to this depth start a line; deeper ones run on */
+    bool compact;        /* no space follows a comma */
     bool has_items;      /* the innermost open object or array does */
 };
 

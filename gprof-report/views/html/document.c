@@ -160,7 +160,7 @@ static void write_estimate(struct json *json, const struct report *report)
 void page_write_document(const struct report *report, FILE *out)
 {
     const struct profile *profile = report->profile;
-    struct json json = {.out = out, .line_depth = 2};
+    struct json json = {.out = out, .line_depth = 2, .compact = true};
     struct page_places places;
     page_places_create(&places, profile);
 

@@ -13,7 +13,8 @@ extern const unsigned char page_template[];
 #define PROFILE_MARK "@PROFILE@"
 
 /* Smaller data stays plain, so that the file can be searched. */
-enum { COMPRESS_ABOVE = 1 << 20 };
+enum { COMPRESS_ABOVE = 1 << 19 };
+enum { COMPRESSION_LEVEL = 4 }; /* zlib's usual one takes four times as long to save a tenth */
 
 static void write_base64(FILE *out, const uint8_t *bytes, size_t size)
 {
@@ -35,7 +36,8 @@ static bool write_compressed(FILE *out, const char *text, size_t size)
 {
     uLongf packed_size = compressBound(size);
     uint8_t *packed = NEW_ARRAY(uint8_t, packed_size);
-    const bool done = compress(packed, &packed_size, (const uint8_t *)text, size) == Z_OK;
+    const bool done =
+        compress2(packed, &packed_size, (const uint8_t *)text, size, COMPRESSION_LEVEL) == Z_OK;
     if (done)
         write_base64(out, packed, packed_size);
     free(packed);
