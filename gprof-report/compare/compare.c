@@ -7,6 +7,7 @@
 #include "compare/first_calls.h"
 #include "compare/ranks.h"
 #include "pipeline.h"
+#include "read/operand.h"
 #include "support/text.h"
 #include "views/amount.h"
 #include "views/compare/views.h"
@@ -137,6 +138,11 @@ bool compare_save(const struct settings *settings, struct error *error)
     saving.input.estimate = false;
     if (settings->compare.only_save)
         return pipeline_run(&saving, error);
+    VECTOR_EACH (operand, settings->operands)
+        if (operand_is_pipe(*operand))
+            return fail_usage(
+                error, "%s: a pipe can be read only once; use --save alone, and then report on %s",
+                *operand, saving.output);
 
     /* The report comes first, since the archive may replace the base that it is compared with. A
      * profile that trips the gate is still saved. */

@@ -78,18 +78,23 @@ static bool identify_piped(struct operand *operand, bool assume_gmon, struct err
     return false;
 }
 
+bool operand_is_pipe(const char *path)
+{
+    struct stat status;
+    return strcmp(path, "-") == 0 ||
+           (stat(path, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)));
+}
+
 bool operand_identify(struct operand *operand, const char *path, bool assume_gmon,
                       struct error *error)
 {
     *operand = (struct operand){.path = path, .kind = OPERAND_GMON};
     struct stat status;
-    if (strcmp(path, "-") == 0)
+    if (operand_is_pipe(path))
         return identify_piped(operand, assume_gmon, error);
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))
-            return fail(error, "%s: a device, not a profile", path);
         if (!S_ISDIR(status.st_mode))
-            return identify_piped(operand, assume_gmon, error);
+            return fail(error, "%s: a device, not a profile", path);
         operand->kind = OPERAND_DIRECTORY;
         return true;
     }
@@ -108,12 +113,9 @@ bool operand_identify(struct operand *operand, const char *path, bool assume_gmo
 
 bool operand_peek(const char *path, enum operand_kind *kind)
 {
-    struct stat status;
     struct operand operand;
     struct error ignored;
-    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 ||
-        !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) ||
-        !operand_identify(&operand, path, false, &ignored))
+    if (operand_is_pipe(path) || !operand_identify(&operand, path, false, &ignored))
         return false;
     *kind = operand.kind;
     return true;

@@ -28,6 +28,9 @@ struct operand {
     uint64_t linked_id;
 };
 
+/* Whether it can be read only once. */
+bool operand_is_pipe(const char *path);
+
 /* With `assume_gmon`, a file of no known kind is taken for a gmon.out. */
 bool operand_identify(struct operand *operand, const char *path, bool assume_gmon,
                       struct error *error);

@@ -201,3 +201,11 @@ def test_a_failed_save_keeps_the_old_archive(work):
     work.run("sh", "-c", 'ulimit -f 1; "$0" --save=saved "$1"', REPORT, VERSION_1, status=1)
     assert (work / "saved").read_text() == "precious"
     assert "/dev/full" in work.gprof_report("--save=/dev/full", VERSION_1, status=1).stderr
+
+
+def test_a_pipe_is_saved_or_reported_on_but_not_both(work):
+    piped = {"input": VERSION_1.read_bytes(), "text": False}
+    done = work.gprof_report("--save=copy", "-p", "-", status=2, **piped)
+    assert done.stdout == b"" and b"use --save alone" in done.stderr
+    work.gprof_report("--save=copy", "-", **piped)
+    assert work.report("copy").data["functions"] == work.report(VERSION_1).data["functions"]
