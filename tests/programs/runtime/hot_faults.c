@@ -1,6 +1,6 @@
 /* Makes short functions hot and then fault, called directly and through pointers. The handler
  * prints where, as a crash reporter would. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <dlfcn.h>
 #include <fenv.h>
 #include <setjmp.h>
