@@ -3,6 +3,7 @@
 Each peer's time on a run that does no work is taken off, so that its start-up does not decide its
 figure; ours is left in. The two slowest peers get a shorter run."""
 
+import statistics
 import sysconfig
 from dataclasses import dataclass, field
 
@@ -51,29 +52,33 @@ def works(bench: Bench, peer: Peer) -> bool:
     return True
 
 
+def peer_slowdown(bench: Bench, builds: workloads.Builds, size: int, peer: Peer) -> float | None:
+    """None if noise has drowned the work."""
+    size = max(1, size // peer.shorter_by)
+
+    def profiled(each: int) -> Command:
+        wrapper, words = peer.wrapper.split(), [getattr(builds, peer.build), each]
+        if peer.timed_inside:
+            return Command(words, peer.env, under=wrapper)
+        return Command([*wrapper, *words], peer.env)
+
+    commands = {
+        "plain, idle": Command([builds.plain, 0], times=peer.shorter_by),
+        "plain": Command([builds.plain, size], times=peer.shorter_by),
+        "peer": profiled(size),
+        "peer, idle": profiled(0),
+    }
+    runs = bench.take_turns(commands, after_each=bench.remove_profiles).values()
+    ratio = statistics.median(
+        (theirs.seconds - their_start.seconds) * peer.shorter_by / (plain.seconds - start.seconds)
+        for start, plain, theirs, their_start in zip(*runs, strict=True)
+    )
+    return ratio if ratio > 0 else None
+
+
 def measure(bench: Bench, builds: workloads.Builds, size: int, peers: list[Peer]) -> list[Cell]:
-    commands = {("arcprof", size): Command([builds.ours, size])}
-    sizes = {peer.name: max(1, size // peer.shorter_by) for peer in peers}
-    for each in {0, size, *sizes.values()}:
-        commands["plain", each] = Command([builds.plain, each], times=1 if each == size else 10)
-    for peer in peers:
-        for each in (0, sizes[peer.name]):
-            wrapper, words = peer.wrapper.split(), [getattr(builds, peer.build), each]
-            commands[peer.name, each] = (
-                Command(words, peer.env, under=wrapper)
-                if peer.timed_inside
-                else Command([*wrapper, *words], peer.env)
-            )
-    costs = bench.interleave(commands, min(bench.rounds, 3), bench.remove_profiles)
-    seconds = {key: cost.seconds / commands[key].times for key, cost in costs.items()}
-
-    def slowdown(name: str, each: int) -> float | None:
-        """None if noise has drowned the work."""
-        theirs, plain = (seconds[who, each] - seconds[who, 0] for who in (name, "plain"))
-        return theirs / plain if min(theirs, plain) > 0 else None
-
-    ours = seconds["arcprof", size] / seconds["plain", size]
-    return [ours, *(slowdown(name, each) for name, each in sizes.items())]
+    ours = bench.slowdowns([builds.plain, size], [builds.ours, size])
+    return [*ours, *(peer_slowdown(bench, builds, size, peer) for peer in peers)]
 
 
 def run(bench: Bench) -> None:
