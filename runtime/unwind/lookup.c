@@ -87,6 +87,8 @@ bool lookup_rule(struct memory *tables, uintptr_t pc, bool interrupted, struct r
     struct eh_entry entry;
     tables->failed = false;
     enum coverage coverage = find_entry(tables, address, &entry);
+    if (coverage == HAS_ENTRY && address == entry.code.start)
+        address = decode_skip_landing_pad(tables, address);
 
     if (coverage == HAS_ENTRY && entry.code.start == unwind_landmarks.context_start)
         rule_start(rule, RULE_FIRST, REGISTER_SP, 0);

@@ -69,6 +69,7 @@ def test_case(work, libdir, case, compiler):
 
 @pytest.mark.parametrize("kind", STACK_SHAPES)
 @pytest.mark.parametrize("compiler", [f"{GCC} {PROTECTED} -static", f"{CLANG} {PROTECTED}"])
+@pytest.mark.alone
 def test_stack_is_whole(work, libdir, compiler, kind):
     libs = " ".join(link_flags(libdir))
     work.run(*QEMU, work.compile("unwind/stacks.c", cc=compiler, libs=libs, link=False), kind)
@@ -96,6 +97,14 @@ def test_unwinder_alone(work, unwinder, compiler, flags):
         "unwind/special_stacks.c", unwinder, flags=flags, cc=compiler, link=False
     )
     done = work.run(*QEMU, program)
+    assert done.stdout == SPECIAL_STACKS, done.stderr[:2000]
+
+
+def test_unwinder_in_the_lazy_resolver(work, unwinder):
+    """With LD_BIND_NOT, every call into libc goes through it."""
+    flags = f"{unwinder_flags('aarch64')} -O2 -fomit-frame-pointer"
+    program = work.compile("unwind/special_stacks.c", unwinder, flags=flags, cc=CLANG, link=False)
+    done = work.run(*QEMU, "-E", "LD_BIND_NOT=1", program)
     assert done.stdout == SPECIAL_STACKS, done.stderr[:2000]
 
 

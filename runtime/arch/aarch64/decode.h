@@ -152,4 +152,13 @@ static inline bool decode_is_sigreturn(struct memory *code, uintptr_t pc)
     return a64_fetch(code, pc) == A64_MOV_X8_SIGRETURN && a64_fetch(code, pc + 4) == A64_SVC_0;
 }
 
+/* Where the unwind table of the function at `start` begins to be right. That of glibc's lazy
+ * resolver is wrong for its landing pad, which changes no register. */
+static inline uintptr_t decode_skip_landing_pad(struct memory *code, uintptr_t start)
+{
+    struct cursor cursor = cursor_open(code, start, 4);
+    const uint64_t word = cursor_unsigned(&cursor, 4);
+    return word == 0xd503245f || word == 0xd503201f ? cursor.at : start; /* bti c, nop */
+}
+
 #endif

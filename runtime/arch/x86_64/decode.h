@@ -173,4 +173,11 @@ static inline bool decode_is_sigreturn(struct memory *code, uintptr_t pc)
     return cursor_unsigned(&cursor, 6) == UINT64_C(0x050f0000000f);
 }
 
+/* Where the unwind table of the function at `start` begins to be right. */
+static inline uintptr_t decode_skip_landing_pad(struct memory *code, uintptr_t start)
+{
+    (void)code;
+    return start;
+}
+
 #endif
