@@ -93,8 +93,13 @@ static bool store_sample(struct thread *thread, uint32_t ledger, const ucontext_
     struct format_sample sample = {.signals = 1, .place = FORMAT_PLACE_PROFILER, .ledger = ledger};
     const uintptr_t pc = arch_context_pc(context);
     const bool ours = linkage_is_own_code(pc) ? thread->waiting_in == 0 : patch_is_counting(pc);
-    if (!ours && reading->running + reading->waiting != 0 && !store_stack(thread, context, &sample))
-        return false;
+    if (!ours && reading->running + reading->waiting != 0) {
+        const uint64_t start_ns = system_clock_ns(CLOCK_MONOTONIC);
+        const bool stored = store_stack(thread, context, &sample);
+        timer_note_walk(&thread->timer, system_clock_ns(CLOCK_MONOTONIC) - start_ns);
+        if (!stored)
+            return false;
+    }
     if (!add_share(thread, FORMAT_SAMPLES, &sample, reading->running) ||
         !add_share(thread, FORMAT_WAITS, &sample, reading->waiting))
         return false;

@@ -14,6 +14,9 @@
  * of the strides of loops. */
 enum { FAULTS_PER_SAMPLE = 7 };
 
+/* That timer runs on while its signal is delivered, so a much higher rate starves the program. */
+enum { HIGHEST_WALL_RATE = 10000 };
+
 static uint64_t tick_ns;
 static struct event_plan plan; /* for a POSIX timer too */
 static bool uses_events;
@@ -52,7 +55,13 @@ void timer_prepare(void)
     struct timespec tick = {.tv_nsec = NS_PER_SECOND / 100};
     SYSTEM(clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
     tick_ns = ns_of(tick) > NS_PER_SECOND / 1000 ? ns_of(tick) : NS_PER_SECOND / 1000;
-    plan = plan_for(settings.clock, settings.rate);
+    uint64_t rate = settings.rate;
+    if (settings.clock == FORMAT_CLOCK_WALL && rate > HIGHEST_WALL_RATE) {
+        warning("ARCPROF_RATE=%lu is too high for the wall clock; using %d", rate,
+                HIGHEST_WALL_RATE);
+        rate = HIGHEST_WALL_RATE;
+    }
+    plan = plan_for(settings.clock, rate);
     uses_events =
         plan.clock > FORMAT_CLOCK_WALL || (plan.clock == FORMAT_CLOCK_CPU && plan.period < tick_ns);
     const long error = uses_events ? event_probe(&plan) : 0;
@@ -100,6 +109,7 @@ bool timer_start(struct timer *timer)
 {
     if (timer->running)
         return true;
+    timer->put_off_ns = timer->walk_ns[0] = timer->walk_ns[1] = 0;
     const bool wall = plan.clock == FORMAT_CLOCK_WALL;
     if (wall)
         timer->cpu_ns = system_clock_ns(CLOCK_THREAD_CPUTIME_ID);
@@ -140,6 +150,19 @@ static struct timer_reading split_wall_time(struct timer *timer, uint64_t elapse
     return (struct timer_reading){.running = running, .waiting = elapsed_ns - running};
 }
 
+void timer_note_walk(struct timer *timer, uint64_t ns)
+{
+    timer->walk_ns[1] = timer->walk_ns[0];
+    timer->walk_ns[0] = ns;
+}
+
+/* Walks that outlast the period would leave the program no time at all, so they get half at most.
+ * One slow walk alone may have been preempted. */
+static bool is_too_soon(const struct timer *timer, uint64_t elapsed_ns)
+{
+    return !uses_events && elapsed_ns < 2 * timer->walk_ns[0] && elapsed_ns < 2 * timer->walk_ns[1];
+}
+
 struct timer_reading timer_read(struct timer *timer, const siginfo_t *info,
                                 const ucontext_t *context)
 {
@@ -148,7 +171,11 @@ struct timer_reading timer_read(struct timer *timer, const siginfo_t *info,
         event_drain(&timer->event, &reading.running, &reading.own);
         return reading;
     }
-    const uint64_t elapsed_ns = (1 + (uint64_t)info->si_overrun) * posix_period_ns();
+    const uint64_t elapsed_ns =
+        timer->put_off_ns + (1 + (uint64_t)info->si_overrun) * posix_period_ns();
+    timer->put_off_ns = is_too_soon(timer, elapsed_ns) ? elapsed_ns : 0;
+    if (timer->put_off_ns != 0)
+        return reading;
     if (plan.clock == FORMAT_CLOCK_WALL)
         return split_wall_time(timer, elapsed_ns, context_interrupted(context));
     if (!uses_events || context_interrupted(context) != INTERRUPTED_RUNNING)

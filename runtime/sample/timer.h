@@ -10,7 +10,9 @@ struct timer {
     struct posix_timer posix;
     struct event event;
     bool running;
-    uint64_t cpu_ns; /* at the last sample of the wall clock */
+    uint64_t cpu_ns;     /* at the last sample of the wall clock */
+    uint64_t walk_ns[2]; /* how long the last two stacks took to store */
+    uint64_t put_off_ns; /* time that the next sample is to stand for too */
 };
 
 /* In the clock's unit. */
@@ -35,7 +37,10 @@ void timer_stop(struct timer *timer);
 /* Whether the current thread's timer sent this SIGPROF. Context: hook. */
 bool timer_sent(const siginfo_t *info);
 
-/* Context: signal. */
+/* Notes how long a stack took to store. Context: signal. */
+void timer_note_walk(struct timer *timer, uint64_t ns);
+
+/* All zeros where no sample is due. Context: signal. */
 struct timer_reading timer_read(struct timer *timer, const siginfo_t *info,
                                 const ucontext_t *context);
 

@@ -64,6 +64,17 @@ def test_other_clocks_do_no_harm(work, clock, name):
     cases.check_answers(case, work.report())
 
 
+def test_a_stack_that_takes_longer_to_walk_than_the_period_lets_the_program_end(work):
+    source = """
+        #include "cases/spin.h"
+        KEEP void dive(int n) { if (n) dive(n - 1); else SPIN_UNTIL_SAMPLED(); NO_TAIL_CALL(); }
+        int main(void) { dive(15000); }
+    """
+    program = work.compile(work.write("deep.c", source))
+    assert "using 10000" in work.run(program, env=WALL | {"ARCPROF_RATE": "100000"}).stderr
+    assert work.report().sum("self", "dive") > 0
+
+
 def test_page_faults(work):
     done = work.run(work.compile("runtime/faults.c"), env={"ARCPROF_CLOCK": "page-faults"})
     need_events(done)
