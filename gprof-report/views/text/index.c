@@ -29,7 +29,7 @@ static const char *file_to_show(const struct listing *listing, uint32_t index)
     const struct gprof_options *options = listing->options;
     const char *path = profile_function_file(&listing->profile, index);
     if (!(function->flags & FUNCTION_LOCAL) || path == NULL || options->traditional ||
-        !listing->profile.modules.items[function->module].executable ||
+        function->module == NONE || !listing->profile.modules.items[function->module].executable ||
         strstr(listing->labels[index], path_base_name(path)) != NULL)
         return NULL;
     return options->full_paths ? path : path_base_name(path);
