@@ -128,6 +128,9 @@ enum format_kind {
     FORMAT_ELIDED_WAITS,   /* the same for FORMAT_WAITS */
     FORMAT_KERNEL_SAMPLES, /* struct format_sample[]: CPU time in the kernel, by its user stack */
     FORMAT_ELIDED_KERNEL_SAMPLES, /* as FORMAT_ELIDED_SAMPLES, for those */
+    FORMAT_COUNTED,               /* these three: see format_counted.h */
+    FORMAT_BINDINGS,
+    FORMAT_COUNT_REQUEST,
 };
 
 enum { FORMAT_CHUNK_REQUIRED = 1 }; /* a reader that does not know the kind must refuse the file */
@@ -188,9 +191,10 @@ struct format_ledger {
 };
 
 enum format_arc_kind {
-    FORMAT_ARC_MCOUNT,  /* -pg: a return address, and an address inside the callee */
+    FORMAT_ARC_MCOUNT,  /* -pg or --count: a return address, and an address inside the callee */
     FORMAT_ARC_ENTER,   /* -finstrument-functions: a return address, and the callee's address */
     FORMAT_ARC_INLINED, /* the same with either end inlined: the addresses of both functions */
+    FORMAT_ARC_LIBRARY, /* a return address, and the slot of the GOT that the call went through */
 };
 #define FORMAT_ARC_TAG(order, kind) ((uint32_t)(order) << 2 | (kind))
 #define FORMAT_ARC_KIND(tag) ((tag)&3U)

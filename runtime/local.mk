@@ -40,6 +40,7 @@ runtime_sources += \
 	runtime/count/timed/timing.h \
 	runtime/format.h \
 	runtime/format_copies.h \
+	runtime/format_counted.h \
 	runtime/format_timed.h \
 	runtime/gmon/gmon.c \
 	runtime/gmon/gmon.h \
@@ -59,8 +60,11 @@ runtime_sources += \
 	runtime/modules/original.c \
 	runtime/modules/original.h \
 	runtime/patch/connections.c \
+	runtime/patch/entries.h \
 	runtime/patch/patch.h \
 	runtime/patch/state.h \
+	runtime/plan/plan.c \
+	runtime/plan/plan.h \
 	runtime/record/file.c \
 	runtime/record/file.h \
 	runtime/record/image.c \
