@@ -23,6 +23,8 @@ enum format_reason {
     FORMAT_REASON_OWN_CODE,     /* it changes or inspects its code, or its return addresses */
     FORMAT_REASON_STRANGE_PLT,  /* a retpoline PLT, or one that we do not know */
     FORMAT_REASON_INSTRUMENTED, /* -finstrument-functions counts it already */
+    FORMAT_REASON_NAMESPACE,    /* dlmopen loaded it */
+    FORMAT_REASON_ARCHIVE,      /* --count needs libarcprof.so, and the program has libarcprof.a */
 
     /* For a function. */
     FORMAT_REASON_NO_ROOM = 64, /* too short for a jump, or a branch leads into its first bytes */
@@ -49,7 +51,7 @@ struct format_counted {
     uint32_t functions; /* how many were patched */
     uint32_t left_alone;
     uint32_t slots_left_alone; /* library functions of which some calls by name are missed */
-    uint32_t reserved[2];
+    uint64_t items;            /* bit N is set if item N of the request chose the module */
 };
 
 struct format_left_alone {
@@ -65,7 +67,10 @@ struct format_binding {
     format_place target; /* published */
 };
 
-/* A FORMAT_COUNT_REQUEST chunk is the NUL-ended value of ARCPROF_COUNT. */
+/* A FORMAT_COUNT_REQUEST chunk is the NUL-ended value of ARCPROF_COUNT: items with commas between
+ * them, none empty and with no blanks around it. An item chose nothing if its bit is set in no
+ * FORMAT_COUNTED chunk of the run. Items past the last bit work, but leave no mark. */
+enum { FORMAT_MARKED_ITEMS = 64 };
 
 _Static_assert(sizeof(struct format_counted) == 32, "the layout is a promise");
 _Static_assert(sizeof(struct format_left_alone) == 16, "the layout is a promise");
