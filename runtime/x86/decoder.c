@@ -272,7 +272,8 @@ bool x86_decode(enum x86_mode mode, const uint8_t *code, size_t size,
     const char form = form_of(&reader, instruction);
     if (form == 'm' || form == 'B' || form == 'Z' || form == 't')
         read_modrm(&reader, instruction);
-    instruction->immediate = read_signed(&reader, immediate_size(&reader, instruction, form));
+    instruction->immediate_size = (uint8_t)immediate_size(&reader, instruction, form);
+    instruction->immediate = read_signed(&reader, instruction->immediate_size);
     instruction->length = (uint8_t)reader.offset;
     if (instruction->map == X86_MAP_ONE_BYTE)
         instruction->flow = flow_of_one_byte(instruction);
