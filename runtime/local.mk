@@ -32,12 +32,15 @@ runtime_sources += \
 	runtime/count/shadow.h \
 	runtime/count/shadow_layout.h \
 	runtime/count/state.h \
+	runtime/count/timed/calibration.c \
+	runtime/count/timed/calibration.h \
 	runtime/count/timed/ticks.c \
 	runtime/count/timed/ticks.h \
 	runtime/count/timed/timed.c \
 	runtime/count/timed/timed.h \
 	runtime/count/timed/timing.c \
 	runtime/count/timed/timing.h \
+	runtime/count/timed/trace.h \
 	runtime/format.h \
 	runtime/format_copies.h \
 	runtime/format_counted.h \

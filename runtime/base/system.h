@@ -20,6 +20,8 @@
 #define EXPORT __attribute__((visibility("default")))
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 #define NOINLINE __attribute__((noinline))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define LIKELY(condition) __builtin_expect(condition, 1)
 #define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define KB ((size_t)1024)
 #define MB (1024 * KB)

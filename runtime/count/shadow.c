@@ -7,6 +7,7 @@
 #include "count/arcs.h"
 #include "count/parked.h"
 #include "count/state.h"
+#include "count/timed/calibration.h"
 #include "count/timed/ticks.h"
 #include "count/timed/timed.h"
 #include "modules/modules.h"
@@ -42,17 +43,20 @@ static struct shadow_frame *real_frame(struct shadow_frame *frame)
 
 static void allow_quick_paths(void)
 {
-    struct shadow_frame *const limit = shadow_state.shadow->frames + SHADOW_LIMIT - 1;
+    static const enum shadow_exit_path paths[] = {[FORMAT_MODE_COUNT] = EXIT_COUNTED,
+                                                  [FORMAT_MODE_TIME] = EXIT_TIMED,
+                                                  [FORMAT_MODE_TRACE] = EXIT_TRACED};
     shadow_state.jump = JUMP_NONE;
-    *(settings.mode == FORMAT_MODE_COUNT ? &shadow_state.count_limit : &shadow_state.timed_limit) =
-        limit;
+    shadow_state.limit = shadow_state.shadow->frames + SHADOW_LIMIT - 1;
+    shadow_state.exit_path = paths[settings.mode];
 }
 
 void shadow_note_jump(enum shadow_jump jump)
 {
     if (!start_is_done() || shadow_state.shadow == NULL || thread_current->guarded)
         return;
-    shadow_state.count_limit = shadow_state.timed_limit = NULL;
+    shadow_state.limit = NULL;
+    shadow_state.exit_path = EXIT_SLOWLY;
     shadow_state.jump = jump;
     if (settings.mode != FORMAT_MODE_COUNT)
         shadow_state.jump_ticks = ticks_now();
@@ -67,7 +71,7 @@ static bool create_shadow(void)
     count_of(thread_current)->shadow = shadow_state.shadow = shadow;
     shadow_state.top = shadow->frames;
     allow_quick_paths();
-    timed_calibrate();
+    calibration_run();
     return true;
 }
 
@@ -229,14 +233,15 @@ void shadow_enter(void *pointer)
 
     /* A library function's address may be the executable's PLT stub; the report needs both. */
     modules_identify(call->hook_return);
+    const uint32_t timed = settings.mode != FORMAT_MODE_COUNT ? SHADOW_TIMED : 0;
     const struct arc_query query = {.key = shadow_key(call, shadow_state.top),
                                     .caller = by_frame ? shadow_state.top->function : call->site,
                                     .callee = call->function,
                                     .kind = by_frame ? FORMAT_ARC_INLINED : FORMAT_ARC_ENTER,
-                                    .mark = inlined ? SHADOW_INLINED : 0};
+                                    .mark = (inlined ? SHADOW_INLINED : 0) | timed};
     uint64_t *const counter = arcs_count(&query);
     if (shadow_state.top + 1 < shadow_state.shadow->frames + SHADOW_LIMIT)
-        timed_enter_slowly(shadow_push(call, inlined), counter);
+        timed_enter(shadow_push(call, inlined), counter);
     allow_quick_paths();
 }
 

@@ -34,11 +34,14 @@ struct shadow {
 
 enum shadow_jump { JUMP_NONE, JUMP_EXCEPTION, JUMP_LONGJMP };
 
+/* Which quick path of the exit hook applies, if any. */
+enum shadow_exit_path { EXIT_SLOWLY, EXIT_COUNTED, EXIT_TIMED, EXIT_TRACED };
+
 /* In TLS rather than struct thread: a forked child goes on with its parent's calls. */
 struct shadow_state {
     struct shadow_frame *top;
-    /* The quick paths of count mode and of the timed modes apply while top is below these. */
-    struct shadow_frame *count_limit, *timed_limit;
+    struct shadow_frame *limit; /* the entry hook's quick path applies while top is below this */
+    enum shadow_exit_path exit_path;
     struct shadow *shadow;
     enum shadow_jump jump; /* since the last hook */
     uint64_t jump_ticks;
@@ -50,7 +53,7 @@ struct shadow_state {
 extern THREAD_LOCAL struct shadow_state shadow_state;
 
 _Static_assert(offsetof(struct shadow_state, top) == SHADOW_TOP &&
-                   offsetof(struct shadow_state, count_limit) == SHADOW_COUNT_LIMIT &&
+                   offsetof(struct shadow_state, limit) == SHADOW_TOP_LIMIT &&
                    offsetof(struct shadow_frame, function) == SHADOW_FUNCTION &&
                    offsetof(struct shadow_frame, site) == SHADOW_SITE &&
                    offsetof(struct shadow_frame, entered_at) == SHADOW_ENTERED_AT &&
@@ -70,6 +73,12 @@ static inline struct table_key shadow_key(const struct shadow_call *call,
                                           const struct shadow_frame *top)
 {
     return (struct table_key){call->hook_return, call->site, top->entered_at};
+}
+
+/* A cached value without its marks. Context: hook. */
+static inline void *shadow_cached_address(uintptr_t value)
+{
+    return (void *)(value & ~(uintptr_t)SHADOW_MARKS);
 }
 
 /* Context: hook. */

@@ -44,7 +44,6 @@ void ticks_prepare(void)
             ((last.ns - first.ns) >> scale << 32) / ((last.ticks - first.ticks) >> scale);
     }
     const struct instant start = read_both(CLOCK_REALTIME);
-    ticks.start = start.ticks;
-    ticks.start_realtime_ns = start.ns;
+    ticks.realtime_at_zero_ns = start.ns - ticks_to_ns(start.ticks);
     ticks.per_second = (NS_PER_SECOND << 32) / ticks.ns_per_tick;
 }

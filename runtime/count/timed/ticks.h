@@ -10,10 +10,10 @@ struct ticks {
     bool from_processor;
     uint64_t ns_per_tick; /* in units of 2^-32 */
     uint64_t per_second;
-    uint64_t start, start_realtime_ns;
+    uint64_t realtime_at_zero_ns; /* what CLOCK_REALTIME read when the counter was 0 */
 };
 
-extern struct ticks ticks;
+extern __attribute__((visibility("hidden"))) struct ticks ticks;
 
 /* Measures the counter's rate, which takes a millisecond. Context: signal. */
 void ticks_prepare(void);
@@ -21,13 +21,19 @@ void ticks_prepare(void);
 /* Context: hook. */
 static inline uint64_t ticks_now(void)
 {
-    return ticks.from_processor ? arch_ticks() : system_clock_ns(CLOCK_MONOTONIC);
+    return LIKELY(ticks.from_processor) ? arch_ticks() : system_clock_ns(CLOCK_MONOTONIC);
 }
 
 /* Context: hook. */
 static inline uint64_t ticks_to_ns(uint64_t count)
 {
     return (uint64_t)((unsigned __int128)count * ticks.ns_per_tick >> 32);
+}
+
+/* Context: hook. */
+static inline uint64_t ticks_to_realtime_ns(uint64_t now)
+{
+    return ticks.realtime_at_zero_ns + ticks_to_ns(now);
 }
 
 #endif

@@ -17,21 +17,20 @@ struct timed {
 /* Sets up the clock. Context: signal. */
 void timed_prepare(void);
 
-/* Measures what the hooks cost, once for the process. Context: signal, with a shadow stack. */
-void timed_calibrate(void);
-
 /* Context: hook. */
 uint64_t timed_now(void);
 
-/* Starts a frame whose arc has this counter. False, with the frame ignored, if that needs memory.
- * Context: hook. */
-bool timed_enter(struct shadow_frame *frame, uint64_t *counter);
+/* Starts a frame whose arc has this counter, which may be NULL. Context: signal. */
+void timed_enter(struct shadow_frame *frame, uint64_t *counter);
 
-/* The same, with the memory. `counter` may be NULL. Context: signal. */
-void timed_enter_slowly(struct shadow_frame *frame, uint64_t *counter);
-
-/* Ends a frame at a time from timed_now, unless it has ended. Context: hook. */
+/* Ends a frame at a time from timed_now, unless it has ended. Context: signal. */
 void timed_exit(struct shadow_frame *frame, uint64_t now);
+
+/* Whether the arc is the one that stands for all in a pause. Context: hook. */
+static inline bool timed_is_paused(const struct format_arc *arc)
+{
+    return arc->ledger == 0;
+}
 
 /* Context: hook. */
 static inline void timed_ignore(struct shadow_frame *frame)

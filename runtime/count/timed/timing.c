@@ -6,27 +6,12 @@
 #include "unwind/unwind.h"
 
 /* One table serves for three kinds of key, told apart by the third word:
- *   (counter, 0, 0)                          to the arc's timing
- *   (callee, calling function, its ledger)   to the same, shared by all call sites
+ *   (counter, 0, 0)                          to the arc's link
+ *   (callee, calling function, its ledger)   to the timing, shared by all call sites
  *   (callee, 0, KEY_CALLEE)                  to the callee's count of running calls */
 #define KEY_CALLEE (UINT64_C(1) << 32)
 
-enum { FRACTION_BITS = 8 };
-
-/* The bucket within an octave, by the bits that follow a number's leading one. */
-static uint8_t bucket_of_fraction[1 << FRACTION_BITS];
-
-/* Short calls are the most frequent, so their bucket is looked up directly by duration. */
-static uint8_t bucket_of_short_call[2048];
-
-/* Context: hook. */
-static unsigned compute_bucket(uint64_t ns)
-{
-    const unsigned zeros = (unsigned)__builtin_clzll(ns | 1);
-    const unsigned bucket = (63 - zeros) * FORMAT_BUCKETS_PER_OCTAVE +
-                            bucket_of_fraction[ns << zeros << 1 >> (64 - FRACTION_BITS)];
-    return bucket < FORMAT_BUCKETS ? bucket : FORMAT_BUCKETS - 1;
-}
+struct timing_constants timing_constants;
 
 void timing_prepare(void)
 {
@@ -34,36 +19,22 @@ void timing_prepare(void)
     static const uint16_t starts[FORMAT_BUCKETS_PER_OCTAVE] = {256, 279, 304, 332,
                                                                362, 395, 431, 470};
     for (size_t bucket = 0; bucket < LENGTH_OF(starts); bucket++)
-        for (size_t i = starts[bucket] - starts[0]; i < sizeof bucket_of_fraction; i++)
-            bucket_of_fraction[i] = (uint8_t)bucket;
-    for (size_t ns = 0; ns < sizeof bucket_of_short_call; ns++)
-        bucket_of_short_call[ns] = (uint8_t)compute_bucket(ns);
+        for (size_t i = starts[bucket] - starts[0]; i <= UINT8_MAX; i++)
+            timing_constants.bucket_of_fraction[i] = (uint8_t)bucket;
+    for (size_t ns = 0; ns < TIMING_SHORT_NS; ns++)
+        timing_constants.bucket_of_short_call[ns] = (uint8_t)timing_compute_bucket(ns);
 }
 
 /* Context: hook. */
-static unsigned bucket_of(uint64_t ns)
+static struct table_key link_key(const uint64_t *counter)
 {
-    if (ns < LENGTH_OF(bucket_of_short_call))
-        return bucket_of_short_call[ns];
-    return compute_bucket(ns);
+    return (struct table_key){(uintptr_t)counter, 0, 0};
 }
 
-void timing_record(struct timing *timing, uint64_t elapsed_ns, uint64_t self_ns)
+const struct timing_link *timing_find(const struct timed *timed, const uint64_t *counter)
 {
-    struct format_timing *const entry = timing->entry;
-    if (entry == NULL) /* wiped, by a fork in a signal handler */
-        return;
-    if (--timing->running == 0)
-        entry->total_ns += elapsed_ns;
-    if (--*timing->callee_running == 0)
-        entry->outermost_ns += elapsed_ns;
-    entry->self_ns += self_ns;
-    if (entry->calls == 0 || elapsed_ns < entry->min_ns)
-        entry->min_ns = elapsed_ns;
-    if (elapsed_ns > entry->max_ns)
-        entry->max_ns = elapsed_ns;
-    entry->buckets[bucket_of(elapsed_ns)]++;
-    entry->calls++;
+    const struct table_key key = link_key(counter);
+    return timed->timings != NULL ? (struct timing_link *)table_find(timed->timings, &key) : NULL;
 }
 
 /* Context: signal. */
@@ -97,7 +68,7 @@ static format_place calling_function(const struct format_arc *arc, uintptr_t sit
                                                                      : arc->caller;
 }
 
-bool timing_add(const struct format_arc *arc, uintptr_t site)
+const struct timing_link *timing_add(struct format_arc *arc, uintptr_t site)
 {
     struct thread *const thread = thread_current;
     const uint64_t callee = arc->callee + TABLE_LOWEST_KEY;
@@ -105,32 +76,34 @@ bool timing_add(const struct format_arc *arc, uintptr_t site)
         thread, &(struct table_key){callee, calling_function(arc, site), arc->ledger},
         sizeof *timing);
     if (timing == NULL)
-        return false;
+        return NULL;
     if (timing->entry == NULL) {
         timing->callee_running =
             find_or_allocate(thread, &(struct table_key){callee, 0, KEY_CALLEE}, sizeof(uint64_t));
         if (timing->callee_running == NULL ||
             (timing->entry = log_append(&count_of(thread)->timed.timing_log, FORMAT_TIMINGS,
                                         sizeof *timing->entry, NULL)) == NULL)
-            return false;
+            return NULL;
+        timing->entry->min_ns = UINT64_MAX;
         timing->entry->caller = arc->caller;
         timing->entry->callee = arc->callee;
         timing->entry->kind = FORMAT_ARC_KIND(arc->tag);
         STORE(timing->entry->ledger, arc->ledger);
     }
-    const struct table_key key = timing_key(&arc->count);
-    return insert(thread, &key, timing);
+    const struct table_key key = link_key(&arc->count);
+    struct timing_link *const link = find_or_allocate(thread, &key, sizeof *link);
+    if (link != NULL)
+        *link = (struct timing_link){&arc->count, timing->callee_running, timing};
+    return link;
 }
 
 struct format_timing *timing_end_thread(const struct timed *timed, const struct format_arc *arc)
 {
-    const struct table_key key = timing_key(&arc->count);
-    struct timing *const timing =
-        timed->timings != NULL ? (struct timing *)table_find(timed->timings, &key) : NULL;
-    if (timing == NULL)
+    const struct timing_link *const link = timing_find(timed, &arc->count);
+    if (link == NULL)
         return NULL;
-    timing->running = *timing->callee_running = 0;
-    return timing->entry;
+    link->timing->running = *link->callee_running = 0;
+    return link->timing->entry;
 }
 
 void timing_move(struct format_timing *to, struct format_timing *from)
@@ -143,10 +116,12 @@ void timing_move(struct format_timing *to, struct format_timing *from)
     to->total_ns += from->total_ns;
     to->outermost_ns += from->outermost_ns;
     to->self_ns += from->self_ns;
-    for (unsigned i = bucket_of(from->min_ns), last = bucket_of(from->max_ns); i <= last; i++) {
+    for (unsigned i = timing_bucket(from->min_ns), last = timing_bucket(from->max_ns); i <= last;
+         i++) {
         to->buckets[i] += from->buckets[i];
         from->buckets[i] = 0;
     }
-    from->total_ns = from->outermost_ns = from->self_ns = from->min_ns = from->max_ns = 0;
+    from->total_ns = from->outermost_ns = from->self_ns = from->max_ns = 0;
+    from->min_ns = UINT64_MAX;
     STORE(to->calls, to->calls + calls);
 }

@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* Time mode: how long the calls on each arc take. */
+/* Time mode: how long the calls on each arc take. What runs for every call is inline.
+ *
+ * These structures lie in the thread's arena, which a fork wipes, and a signal handler may fork in
+ * the middle of a hook. So a hook loads all the pointers that it needs, and checks the last. */
 #ifndef ARCPROF_COUNT_TIMED_TIMING_H
 #define ARCPROF_COUNT_TIMED_TIMING_H
 
+#include "count/timed/ticks.h"
 #include "count/timed/timed.h"
 
 /* For one thread's calls from one function to another. */
@@ -12,21 +16,35 @@ struct timing {
     uint64_t *callee_running; /* the same, from every caller */
 };
 
-/* Context: hook. */
-static inline struct table_key timing_key(const uint64_t *counter)
-{
-    return (struct table_key){(uintptr_t)counter, 0, 0};
-}
+/* All that the entry hook needs for one call site. The cache leads straight to it. */
+struct timing_link {
+    uint64_t *counter;
+    uint64_t *callee_running;
+    struct timing *timing;
+};
+
+enum { TIMING_SHORT_NS = 2048 };
+
+struct timing_constants {
+    /* The cost of a pair of hooks: the part between their readings of the clock, and the rest. */
+    uint64_t inner_ticks, outer_ticks;
+    /* Short calls are the most frequent, so their bucket is looked up directly by duration. */
+    uint8_t bucket_of_short_call[TIMING_SHORT_NS];
+    /* The bucket within an octave, by the byte that follows a number's leading one. */
+    uint8_t bucket_of_fraction[UINT8_MAX + 1];
+};
+
+extern __attribute__((visibility("hidden"))) struct timing_constants timing_constants;
 
 /* Context: signal. */
 void timing_prepare(void);
 
-/* Makes timed.timings lead from the arc's counter to its timing. `site` is the address that the
- * call returns to. False if there is no memory. Context: signal. */
-bool timing_add(const struct format_arc *arc, uintptr_t site);
+/* The link of the arc with this counter, or NULL if it has none yet. Context: hook. */
+const struct timing_link *timing_find(const struct timed *timed, const uint64_t *counter);
 
-/* Adds one finished call. Context: hook. */
-void timing_record(struct timing *timing, uint64_t elapsed_ns, uint64_t self_ns);
+/* Makes that link. `site` is the address that the call returns to. NULL if there is no memory.
+ * Context: signal. */
+const struct timing_link *timing_add(struct format_arc *arc, uintptr_t site);
 
 /* For a thread that is gone: forgets the calls that it left running on an arc. Returns the arc's
  * entry in the recording, or NULL if it has none. Context: signal. */
@@ -34,5 +52,79 @@ struct format_timing *timing_end_thread(const struct timed *timed, const struct 
 
 /* Adds the calls of `from` to `to`, and leaves none in `from`. Context: signal. */
 void timing_move(struct format_timing *to, struct format_timing *from);
+
+/* Context: hook. */
+static ALWAYS_INLINE unsigned timing_compute_bucket(uint64_t ns)
+{
+    const unsigned zeros = (unsigned)__builtin_clzll(ns | 1);
+    const unsigned bucket = (63 - zeros) * FORMAT_BUCKETS_PER_OCTAVE +
+                            timing_constants.bucket_of_fraction[ns << zeros << 1 >> 56];
+    return bucket < FORMAT_BUCKETS ? bucket : FORMAT_BUCKETS - 1;
+}
+
+/* Context: hook. */
+static ALWAYS_INLINE unsigned timing_bucket(uint64_t ns)
+{
+    return LIKELY(ns < TIMING_SHORT_NS) ? timing_constants.bucket_of_short_call[ns]
+                                        : timing_compute_bucket(ns);
+}
+
+/* Takes no branch, since the sign is as good as random for short calls. Context: hook. */
+static ALWAYS_INLINE uint64_t at_least_zero(uint64_t difference)
+{
+    return (int64_t)difference > 0 ? difference : 0;
+}
+
+/* Reads time mode's clock, which leaves out the time in the hooks. `cost` is the estimated time of
+ * the hook that has just run. The estimate can exceed the time that really passed, but the clock
+ * must never go back, or a call could seem shorter than the calls inside it. So the excess is taken
+ * off later readings instead, up to one hook's cost. Context: hook. */
+static ALWAYS_INLINE uint64_t timing_read_clock(uint64_t now, uint64_t cost)
+{
+    const uint64_t passed = now - shadow_state.own_ticks - shadow_state.program_ticks;
+    const uint64_t most = at_least_zero(passed + cost);
+    const uint64_t charged = cost < most ? cost : most;
+    shadow_state.own_ticks += charged;
+    return shadow_state.program_ticks += at_least_zero(passed - charged);
+}
+
+/* Starts to time the call that has this frame. Context: hook. */
+static ALWAYS_INLINE void timing_begin(struct shadow_frame *frame, struct timing *timing,
+                                       uint64_t *callee_running, uint64_t now)
+{
+    timing->running++;
+    ++*callee_running;
+    frame->callee_ticks = 0;
+    frame->start_ticks = timing_read_clock(now, timing_constants.outer_ticks);
+    STORE(frame->timing, timing);
+}
+
+/* Adds that call to its entry. False, with nothing done, if a fork has wiped the timing.
+ * Context: hook. */
+static ALWAYS_INLINE bool timing_end(struct shadow_frame *frame, struct timing *timing,
+                                     uint64_t now)
+{
+    uint64_t *const callee_running = LOAD(timing->callee_running);
+    struct format_timing *const entry = LOAD(timing->entry);
+    if (!LIKELY(entry != NULL))
+        return false;
+    frame->timing = NULL;
+    const uint64_t elapsed =
+        at_least_zero(timing_read_clock(now, timing_constants.inner_ticks) - frame->start_ticks);
+    const uint64_t elapsed_ns = ticks_to_ns(elapsed);
+    if (--timing->running == 0)
+        entry->total_ns += elapsed_ns;
+    if (--*callee_running == 0)
+        entry->outermost_ns += elapsed_ns;
+    frame[-1].callee_ticks += elapsed;
+    entry->self_ns += ticks_to_ns(at_least_zero(elapsed - frame->callee_ticks));
+    if (!LIKELY(elapsed_ns >= entry->min_ns))
+        entry->min_ns = elapsed_ns;
+    if (!LIKELY(elapsed_ns <= entry->max_ns))
+        entry->max_ns = elapsed_ns;
+    entry->buckets[timing_bucket(elapsed_ns)]++;
+    STORE(entry->calls, entry->calls + 1);
+    return true;
+}
 
 #endif

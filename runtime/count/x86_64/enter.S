@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The -finstrument-functions entry hook in count mode. It does what enter_quickly does in
- * count/enter_exit.c, but saves no register, which makes it twice as fast. Context: hook. */
+/* The -finstrument-functions entry hook. It does what the one in count/enter_exit.c does for other
+ * processors, but saves no register, which makes it twice as fast. Context: hook. */
 #include <cet.h>
 
 #include "base/table_layout.h"
@@ -9,6 +9,16 @@
 
 #define ENTRY(field) TABLE_ENTRIES + field(%rax, %rcx)
 #define NEW(field) SHADOW_FRAME_SIZE + field(%r9)
+
+/* Pushes a frame with the depth in rcx, and leaves its address in r10. */
+.macro PUSH_FRAME
+    lea NEW(0), %r10
+    mov %r10, %fs:SHADOW_TOP(%r8)
+    mov %rdi, NEW(SHADOW_FUNCTION)
+    mov %rsi, NEW(SHADOW_SITE)
+    mov %rdx, NEW(SHADOW_ENTERED_AT)
+    mov %rcx, NEW(SHADOW_DEPTH)
+.endm
 
     .text
     .p2align 6
@@ -24,7 +34,7 @@ __cyg_profile_func_enter:
     mov shadow_state@gottpoff(%rip), %r8
     mov %fs:SHADOW_TOP(%r8), %r9
     mov %fs:(%rax), %rax
-    cmp %fs:SHADOW_COUNT_LIMIT(%r8), %r9
+    cmp %fs:SHADOW_TOP_LIMIT(%r8), %r9
     jae 5f
     mov THREAD_CACHE(%rax), %rax
     test %rax, %rax
@@ -49,14 +59,19 @@ __cyg_profile_func_enter:
     jnz 3f
     cmp %rcx, SHADOW_DEPTH(%r9)
     jae 5f
-2:  incq (%rax)
-    lea NEW(0), %rax
-    mov %rax, %fs:SHADOW_TOP(%r8)
-    mov %rdi, NEW(SHADOW_FUNCTION)
-    mov %rsi, NEW(SHADOW_SITE)
-    mov %rdx, NEW(SHADOW_ENTERED_AT)
-    mov %rcx, NEW(SHADOW_DEPTH)
+2:  test $SHADOW_TIMED, %al
+    jnz 6f
+    incq (%rax)
+    PUSH_FRAME
     ret
+
+6:  PUSH_FRAME
+    mov %r10, %rdi
+    mov %rax, %rsi
+    and $~SHADOW_MARKS, %rsi
+    test $SHADOW_LINKED, %al
+    jnz enter_linked
+    jmp enter_unlinked
 
 3:  lea SHADOW_INLINED(%rcx), %r10
     mov SHADOW_DEPTH(%r9), %rcx
