@@ -66,6 +66,8 @@ runtime_sources += \
 	runtime/patch/entries.h \
 	runtime/patch/patch.h \
 	runtime/patch/state.h \
+	runtime/plan/dynamic.c \
+	runtime/plan/dynamic.h \
 	runtime/plan/plan.c \
 	runtime/plan/plan.h \
 	runtime/record/file.c \
