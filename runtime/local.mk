@@ -4,6 +4,8 @@ runtime_sources += \
 	runtime/base/arena.c \
 	runtime/base/arena.h \
 	runtime/base/change_list.h \
+	runtime/base/glob.c \
+	runtime/base/glob.h \
 	runtime/base/lock.h \
 	runtime/base/mappings.c \
 	runtime/base/mappings.h \
@@ -52,6 +54,8 @@ runtime_sources += \
 	runtime/host/api.c \
 	runtime/host/api.h \
 	runtime/host/gmon_entries.c \
+	runtime/modules/choice.c \
+	runtime/modules/choice.h \
 	runtime/modules/copies.c \
 	runtime/modules/copies.h \
 	runtime/modules/copies_folder.c \
@@ -60,10 +64,16 @@ runtime_sources += \
 	runtime/modules/identity.h \
 	runtime/modules/modules.c \
 	runtime/modules/modules.h \
+	runtime/modules/notes.c \
+	runtime/modules/notes.h \
 	runtime/modules/original.c \
 	runtime/modules/original.h \
+	runtime/patch/chosen.c \
+	runtime/patch/chosen.h \
 	runtime/patch/connections.c \
 	runtime/patch/entries.h \
+	runtime/patch/modules.c \
+	runtime/patch/modules.h \
 	runtime/patch/patch.h \
 	runtime/patch/state.h \
 	runtime/plan/dynamic.c \
@@ -181,7 +191,7 @@ arch_flags =
 if ARCH_X86_64
 # Without the mark, linking us would switch control-flow protection off for the whole program.
 arch_flags += -fcf-protection
-wrapper_sources += runtime/host/x86_64/openmp.S
+wrapper_sources += runtime/host/x86_64/loader_hook.c runtime/host/x86_64/openmp.S
 runtime_sources += \
 	runtime/base/x86_64/arch.c \
 	runtime/base/x86_64/arch.h \
@@ -207,7 +217,7 @@ endif
 if ARCH_AARCH64
 # Likewise for branch protection. Outlined atomics would be libgcc's code, not counted as ours.
 arch_flags += -mbranch-protection=standard -mno-outline-atomics
-wrapper_sources += runtime/host/aarch64/openmp.S
+wrapper_sources += runtime/host/aarch64/loader_hook.c runtime/host/aarch64/openmp.S
 runtime_sources += \
 	runtime/base/aarch64/arch.h \
 	runtime/base/aarch64/assembly.inc \

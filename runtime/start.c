@@ -14,7 +14,9 @@
 #include "count/timed/timed.h"
 #include "gmon/gmon.h"
 #include "hooks.h"
+#include "modules/choice.h"
 #include "modules/modules.h"
+#include "patch/chosen.h"
 #include "record/image.h"
 #include "record/ledger.h"
 #include "record/run.h"
@@ -33,24 +35,32 @@ static uint32_t stage;
 static uint64_t early_calls;
 static bool linked_for_gmon;
 
-/* There we neither sample nor rewrite: the time would be Valgrind's, memcheck would object to the
- * unwinder's reads, and changed code would not be translated again. Context: hook. */
-static bool is_under_valgrind(void)
-{
-    enum { VALGRIND_IS_RUNNING = 0x1001 };
-    return arch_ask_valgrind(VALGRIND_IS_RUNNING, 0, 0) != 0;
-}
-
-/* A long copy would make the first run of each build look slower than the later ones, so it is left
- * out of the profile. Context: signal. */
-static void keep_executable(void)
+/* Long work at the start is left out of the profile. No timer runs yet that could account for it,
+ * and a copy would make the first run of each build look slower than the later ones.
+ * Context: signal. */
+static void leave_out_if_long(uint64_t since_ns)
 {
     const uint64_t long_ns = NS_PER_SECOND / 1000;
-    const uint64_t before_ns = system_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    modules_start_keeping();
-    const uint64_t spent_ns = system_clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns;
+    const uint64_t spent_ns = system_clock_ns(CLOCK_THREAD_CPUTIME_ID) - since_ns;
     if (spent_ns > long_ns)
         phases_leave_out(spent_ns);
+}
+
+/* Context: signal. */
+static void keep_executable(void)
+{
+    const uint64_t before_ns = system_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    modules_start_keeping();
+    leave_out_if_long(before_ns);
+}
+
+/* Context: signal. */
+static void prepare_count(void)
+{
+    choice_prepare();
+    if (linkage_why_loads_are_missed() != FORMAT_REASON_NONE)
+        modules_announce_initial(chosen_follow_module);
+    modules_subscribe(chosen_follow_module);
 }
 
 /* Context: signal. */
@@ -60,7 +70,7 @@ static void begin_recording(void *unused)
     const int saved_errno = errno;
     warning_prepare();
     settings_read();
-    if (is_under_valgrind())
+    if (system_is_valgrind())
         settings.patch = false;
     thread_name_prepare();
     timer_prepare();
@@ -76,6 +86,8 @@ static void begin_recording(void *unused)
         recording_set_flag(FORMAT_FLAG_NO_WRAPPERS);
     recording_header();
     keep_executable();
+    if (settings.count != NULL)
+        prepare_count();
     recording_count_loss(FORMAT_LOST_CALLS, EXCHANGE(early_calls, 0));
     errno = saved_errno;
 }
@@ -112,6 +124,31 @@ bool start_from_hook(void)
     if (LOAD(stage) != DISABLED)
         FETCH_ADD(early_calls, 1);
     return false;
+}
+
+/* Context: signal. */
+static void patch_loaded(void *loader)
+{
+    chosen_follow_loader(loader);
+}
+
+/* Context: signal. */
+static void patch_initial(void *loader)
+{
+    const uint64_t before_ns = system_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    chosen_follow_loader(loader);
+    leave_out_if_long(before_ns);
+}
+
+bool start_before_constructors(const struct r_debug *loader)
+{
+    return start_now() && settings.count != NULL && guarded_call(patch_initial, (void *)loader);
+}
+
+void start_loaded(const struct r_debug *loader)
+{
+    if (!guarded_call(patch_loaded, (void *)loader))
+        chosen_miss_report();
 }
 
 /* Context: signal. */
@@ -152,17 +189,20 @@ static void begin_bypassed(void *unused)
 
 void start_completely(void)
 {
-    const enum linkage_rank rank = LOAD(stage) < COMPLETE ? linkage_prepare() : LINKAGE_FIRST;
+    if (LOAD(stage) >= COMPLETE)
+        return;
+    linkage_prepare();
+    const enum linkage_rank rank = linkage_rank();
     if (rank == LINKAGE_BEHIND_STATIC_LIBRARY && REPLACE(stage, NOT_STARTED, DISABLED))
         return;
-    if (!start_now() || !REPLACE(stage, COUNTING, COMPLETE))
+    if (!linkage_libc_is_ready() || !start_now() || !REPLACE(stage, COUNTING, COMPLETE))
         return;
     const int saved_errno = errno;
     const bool bypassed = rank == LINKAGE_BEHIND_LIBC;
     if (!bypassed) {
         unwind_prepare();
         threads_watch_ends();
-        if (is_under_valgrind())
+        if (system_is_valgrind())
             sample_signal_stand_aside(FORMAT_FLAG_VALGRIND);
         else if (linkage_program_bypasses_libc())
             sample_signal_stand_aside(FORMAT_FLAG_SIGNAL_TAKEN);
@@ -228,6 +268,14 @@ static void adjust_timer(enum format_state state)
     }
 }
 
+/* Whether this process has seen every module that it loaded, and speaks for the whole run, as long
+ * as it had no children. Context: signal. */
+static bool knows_what_count_missed(void)
+{
+    return settings.count != NULL && !process->finished && !run.inherited && !process->forked &&
+           run.rank == FORMAT_NO_RANK && linkage_why_loads_are_missed() == FORMAT_REASON_NONE;
+}
+
 struct ending {
     enum format_state state;
     int status;
@@ -242,6 +290,8 @@ static void mark(void *pointer)
     if (ending->state == FORMAT_STATE_EXIT && settings.mode == FORMAT_MODE_TIME)
         shadow_finish();
     idle_settle();
+    if (ending->state == FORMAT_STATE_EXIT && knows_what_count_missed())
+        choice_warn_of_unmatched();
     STORE(process->finished, ending->state == FORMAT_STATE_EXIT);
     adjust_timer(ending->state);
     recording_mark(ending->state, ending->status);

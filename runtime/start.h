@@ -4,12 +4,21 @@
 #ifndef ARCPROF_START_H
 #define ARCPROF_START_H
 
+#include <link.h>
+
 #include "base/system.h"
 #include "format.h"
 #include "state/started.h"
 
 /* Starts, if libc is ready. False if not, or if this program must not record. Context: hook. */
 bool start_now(void);
+
+/* Starts, and patches what --count chooses of the modules that the program begins with. False if
+ * this program does not count. Context: normal, in the loader, before any constructor. */
+bool start_before_constructors(const struct r_debug *loader);
+
+/* The same for modules that come or go later. Context: normal, in the loader. */
+void start_loaded(const struct r_debug *loader);
 
 /* Starts, and does the parts that need a normal context. Context: normal. */
 void start_completely(void);

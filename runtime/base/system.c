@@ -7,6 +7,8 @@
 #include <signal.h>
 #include <sys/mman.h>
 
+#include "arch.h"
+
 size_t system_page_size;
 int sample_signal = SIGURG;
 
@@ -131,6 +133,12 @@ uint64_t system_clock_ns(clockid_t clock)
     struct timespec now = {0};
     SYSTEM(clock_gettime, clock, &now);
     return ns_of(now);
+}
+
+bool system_is_valgrind(void)
+{
+    enum { VALGRIND_IS_RUNNING = 0x1001 };
+    return arch_ask_valgrind(VALGRIND_IS_RUNNING, 0, 0) != 0;
 }
 
 signal_bits system_change_mask(int how, signal_bits signals)

@@ -104,6 +104,10 @@ void *system_keep(size_t size);
 /* Context: hook. */
 uint64_t system_clock_ns(clockid_t clock);
 
+/* Under Valgrind we neither sample nor rewrite: the time would be Valgrind's, memcheck would object
+ * to the unwinder's reads, and changed code would not be translated again. Context: hook. */
+bool system_is_valgrind(void);
+
 /* Both return the mask as it was. Context: hook. */
 signal_bits system_change_mask(int how, signal_bits signals);
 signal_bits system_block_signals(void);

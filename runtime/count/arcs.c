@@ -6,6 +6,7 @@
 #include "count/counters.h"
 #include "count/state.h"
 #include "modules/modules.h"
+#include "patch/modules.h"
 #include "patch/patch.h"
 #include "record/recording.h"
 #include "state/started.h"
@@ -81,7 +82,8 @@ static uint64_t *find_counter_quickly(struct thread *thread, const struct arc_qu
     struct load *const caller_load = modules_find(query->caller);
     struct load *const callee_load = modules_find(query->callee);
     if (caller_load == NULL || callee_load == NULL || index == NULL || table_is_full(index) ||
-        table_is_full(cache))
+        table_is_full(cache) ||
+        (query->kind == FORMAT_ARC_MCOUNT && !patch_module_is_settled(callee_load)))
         return NULL;
     const struct table_key key = index_key(query, caller_load, callee_load);
     counter =
@@ -103,6 +105,8 @@ static uint64_t *find_counter(struct thread *thread, const struct arc_query *que
         return NULL;
     struct load *const caller_load = modules_identify(query->caller);
     struct load *const callee_load = modules_identify(query->callee);
+    if (query->kind == FORMAT_ARC_MCOUNT && callee_load != NULL)
+        patch_module_library_calls(callee_load);
     const struct table_key key = index_key(query, caller_load, callee_load);
     uint64_t *counter = counters->ledger == 0 ? &counters->discarded.count
                                               : (uint64_t *)table_find(counters->index, &key);

@@ -51,9 +51,13 @@ static const void *module_of(const void *address)
     return _dl_find_object((void *)address, &found) == 0 ? found.dlfo_link_map : NULL;
 }
 
-enum linkage_rank linkage_prepare(void)
+void linkage_prepare(void)
 {
     next_find_all();
+}
+
+enum linkage_rank linkage_rank(void)
+{
     /* Nothing but a profiler's runtime defines this one. */
     const void *const first = dlsym(RTLD_DEFAULT, "__monstartup");
     if (first == NULL || linkage_is_own_code((uintptr_t)first))

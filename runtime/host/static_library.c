@@ -32,7 +32,17 @@ bool linkage_is_own_code(uintptr_t pc)
     return pc >= (uintptr_t)__start_arcprof_text && pc < (uintptr_t)__stop_arcprof_text;
 }
 
-enum linkage_rank linkage_prepare(void)
+void linkage_prepare(void)
+{
+}
+
+/* Unwinding through a stub needs the wrappers, and the executable holds our own code. */
+enum format_reason linkage_why_loads_are_missed(void)
+{
+    return FORMAT_REASON_ARCHIVE;
+}
+
+enum linkage_rank linkage_rank(void)
 {
     return LINKAGE_FIRST;
 }

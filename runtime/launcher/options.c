@@ -15,6 +15,7 @@ enum action {
     SET_NUMBER,
     SET_CHOICE,
     SET_FIXED,
+    SET_LIST, /* the argument is optional, and the fixed value stands in for it */
     SUMMARY,
     OUTPUT,
     REPORT,
@@ -36,8 +37,11 @@ struct flag {
 #define VALUES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static const struct flag flags[] = {
-    {"Choose what to measure", "clock", 0, "CLOCK", SET_CHOICE, "ARCPROF_CLOCK",
-     VALUES(FORMAT_CLOCK_NAMES),
+    {"Choose what to measure", "count", 0, "MODULES", SET_LIST, "ARCPROF_COUNT", VALUES("1"),
+     "count the calls of a program that was built with no\n"
+     "profiling flag. MODULES is a comma list of its files'\n"
+     "names or globs, where 1 is the executable (the default)"},
+    {NULL, "clock", 0, "CLOCK", SET_CHOICE, "ARCPROF_CLOCK", VALUES(FORMAT_CLOCK_NAMES),
      "what is sampled: CPU time (the default), elapsed time\n"
      "or an event"},
     {NULL, "rate", 0, "HZ", SET_NUMBER, "ARCPROF_RATE", NULL,
@@ -51,7 +55,8 @@ static const struct flag flags[] = {
     {NULL, "paused", 0, NULL, SET_FIXED, "ARCPROF_PAUSED", VALUES("1"),
      "record nothing until arcprof_resume() is called"},
     {NULL, "no-patch", 0, NULL, SET_FIXED, "ARCPROF_PATCH", VALUES("0"),
-     "never rewrite code; the counts are the same, but slower"},
+     "never rewrite code: -pg's counts are slower, and library\n"
+     "calls and --count give none"},
     {"Get the result", "summary", 0, NULL, SUMMARY, NULL, NULL,
      "wait for PROGRAM, then print where its time went, in\n"
      "one screen, on standard error"},
@@ -73,7 +78,7 @@ static const struct flag flags[] = {
 /* Abbreviations that a release took, and that a newer option would make ambiguous. */
 static const struct {
     const char *word, *name;
-} abbreviations[] = {{"n", "no-patch"}, {"no", "no-patch"}, {"no-", "no-patch"}};
+} abbreviations[] = {{"c", "clock"}, {"n", "no-patch"}, {"no", "no-patch"}, {"no-", "no-patch"}};
 
 enum {
     FLAG_COUNT = sizeof flags / sizeof *flags,
@@ -86,12 +91,14 @@ enum {
 static const char usage[] =
     "Usage: arcprof [OPTION]... PROGRAM [ARGUMENT]...\n"
     "Run PROGRAM and its children under the profiler, with no relinking. Time is\n"
-    "measured everywhere; calls are counted in code that was compiled with -pg or\n"
-    "-finstrument-functions. Read the result with gprof-report.\n";
+    "measured everywhere; calls are counted under --count, and in code that was\n"
+    "compiled with -pg or -finstrument-functions. Read the result with gprof-report.\n";
 
 static const char examples[] = "\nExamples:\n"
                                "  arcprof --summary ./prog input.txt  where does the time go?\n"
                                "  arcprof -o page.html ./prog         the same, to explore\n"
+                               "  arcprof --count --summary ./prog    who calls what, how often?\n"
+                               "  arcprof --count=1,libz.so.1 ./prog  the same, in a library too\n"
                                "  arcprof --clock=wall ./server       why is it waiting?\n"
                                "  arcprof ctest -j8                   a whole test suite\n"
                                "\n"
@@ -115,7 +122,9 @@ static void print_flag(const struct flag *flag)
     int column = flag->letter ? printf("  -%c, ", flag->letter) : printf("      ");
     column += printf("--%s", flag->name);
     if (flag->argument != NULL)
-        column += printf("=%s", flag->argument);
+        column += printf(flag->action == SET_LIST ? "[=%s]" : "=%s", flag->argument);
+    if (column > HELP_COLUMN - 2)
+        column = printf("\n") - 1;
     for (const char *line = flag->help; *line != '\0'; column = 0) {
         int length = (int)strcspn(line, "\n");
         printf("%*s%.*s\n", HELP_COLUMN - column, "", length, line);
@@ -156,6 +165,12 @@ static void check_text(const struct flag *flag, const char *value)
         errx(STATUS_FAILED, "--%s: the value is empty", flag->name);
 }
 
+static void check_list(const struct flag *flag, const char *value)
+{
+    if (value[strspn(value, ", \t\r\n")] == '\0')
+        errx(STATUS_FAILED, "--%s: the list is empty", flag->name);
+}
+
 static void check_number(const struct flag *flag, const char *value)
 {
     errno = 0;
@@ -177,6 +192,10 @@ static void apply(const struct flag *flag, const char *value, struct launch *lau
         break;
     case SET_FIXED:
         value = flag->values[0];
+        break;
+    case SET_LIST:
+        value = value ?: flag->values[0];
+        check_list(flag, value);
         break;
     case SUMMARY:
         launch->summary = true;
@@ -207,8 +226,9 @@ struct launch options_parse(int argc, char **argv)
     char letters[2 * FLAG_COUNT + 2] = "+"; /* what follows PROGRAM is PROGRAM's */
     for (int i = 0; i < FLAG_COUNT; i++) {
         const struct flag *flag = &flags[i];
-        longs[i] = (struct option){flag->name, flag->argument ? required_argument : no_argument,
-                                   NULL, flag->letter ? flag->letter : FIRST_LONG_KEY + i};
+        const int takes = flag->action == SET_LIST ? optional_argument : required_argument;
+        longs[i] = (struct option){flag->name, flag->argument ? takes : no_argument, NULL,
+                                   flag->letter ? flag->letter : FIRST_LONG_KEY + i};
         letters[strlen(letters)] = flag->letter;
         if (flag->letter != 0 && flag->argument != NULL)
             letters[strlen(letters)] = ':';

@@ -15,7 +15,7 @@
 #include "base/text.h"
 #include "record/run.h"
 
-enum { HEADER_LIMIT = 32, NOTES_LIMIT = 1024 };
+enum { HEADER_LIMIT = 32, NOTES_LIMIT = 1024, LARGEST_SEARCH = 256 * MB };
 
 static const struct link_map *executable;
 static uintptr_t executable_headers, executable_header_count, vdso;
@@ -43,6 +43,19 @@ void identity_prepare(void)
     for (const struct link_map *map = executable;
          initial != NULL && map != NULL && initial_count < count; map = map->l_next)
         initial[initial_count++] = map;
+}
+
+size_t identity_initial_count(void)
+{
+    return initial_count;
+}
+
+uintptr_t identity_initial_address(size_t index)
+{
+    struct link_map map;
+    if (initial[index] == executable)
+        return getauxval(AT_ENTRY);
+    return checked_copy(&map, (uintptr_t)initial[index], sizeof map) ? (uintptr_t)map.l_ld : 0;
 }
 
 bool identity_is_initial(const struct identity *identity)
@@ -76,10 +89,12 @@ static void read_build_id_note(const ElfW(Phdr) * segment, struct format_module 
     }
 }
 
-static void read_build_id(struct identity *identity)
+/* Finds the program headers, and the build id. */
+static void read_headers(struct identity *identity, const struct link_map *map)
 {
     uintptr_t headers = executable_headers;
     size_t count = executable_header_count;
+    identity->headers = (struct module_headers){0};
     if (identity->link_map != executable) {
         ElfW(Ehdr) elf;
         if (!checked_copy(&elf, identity->start, sizeof elf) ||
@@ -89,13 +104,16 @@ static void read_build_id(struct identity *identity)
         count = elf.e_phnum;
     }
     ElfW(Phdr) segments[HEADER_LIMIT];
-    if (count > HEADER_LIMIT)
-        count = HEADER_LIMIT;
-    if (!checked_copy(segments, headers, count * sizeof segments[0]))
+    const size_t copied = count < HEADER_LIMIT ? count : HEADER_LIMIT;
+    if (!checked_copy(segments, headers, copied * sizeof segments[0]))
         return;
-    for (size_t i = 0; i < count && identity->module.build_id_size == 0; i++)
-        if (segments[i].p_type == PT_NOTE)
-            read_build_id_note(&segments[i], &identity->module);
+    for (const ElfW(Phdr) *segment = segments; segment < segments + copied; segment++) {
+        if (segment->p_type == PT_NOTE && identity->module.build_id_size == 0)
+            read_build_id_note(segment, &identity->module);
+        /* This shows that they are the headers that the loader went by. */
+        if (segment->p_type == PT_DYNAMIC && map->l_addr + segment->p_vaddr == (uintptr_t)map->l_ld)
+            identity->headers = (struct module_headers){(const ElfW(Phdr) *)headers, count};
+    }
 }
 
 /* In short pieces, as the page after the string may be missing. */
@@ -116,16 +134,12 @@ static bool copy_path(char path[PATH_MAX], uintptr_t from)
     return false;
 }
 
-bool identity_read(uintptr_t address, struct identity *identity)
+/* Fills in the rest of an identity that has its link map and its range. */
+static bool describe_load(struct identity *identity)
 {
-    struct dl_find_object found;
     struct link_map map;
-    if (_dl_find_object((void *)address, &found) != 0 ||
-        !checked_copy(&map, (uintptr_t)found.dlfo_link_map, sizeof map))
+    if (!checked_copy(&map, (uintptr_t)identity->link_map, sizeof map))
         return false;
-    identity->start = (uintptr_t)found.dlfo_map_start;
-    identity->end = (uintptr_t)found.dlfo_map_end;
-    identity->link_map = found.dlfo_link_map;
     identity->stamp = (struct file_stamp){0};
     identity->module = (struct format_module){.load_bias = map.l_addr};
     if (identity->link_map == executable)
@@ -134,12 +148,53 @@ bool identity_read(uintptr_t address, struct identity *identity)
         identity->module.flags = FORMAT_MODULE_VDSO;
     if (!copy_path(identity->path, (uintptr_t)map.l_name))
         return false;
-    read_build_id(identity);
+    read_headers(identity, &map);
 
     uint64_t hash = text_hash(TEXT_HASH_START, identity->path, strlen(identity->path));
     hash = text_hash(hash, &identity->module, sizeof identity->module);
     identity->fingerprint = text_hash(hash, &identity->end, sizeof identity->end);
     return true;
+}
+
+bool identity_read(uintptr_t address, struct identity *identity)
+{
+    struct dl_find_object found;
+    if (_dl_find_object((void *)address, &found) != 0)
+        return false;
+    identity->start = (uintptr_t)found.dlfo_map_start;
+    identity->end = (uintptr_t)found.dlfo_map_end;
+    identity->link_map = found.dlfo_link_map;
+    return describe_load(identity);
+}
+
+/* Sets the range as the loader does, if the module's ELF header is at `start`. */
+static bool find_range(struct identity *identity, uintptr_t start)
+{
+    identity->start = start;
+    identity->module = (struct format_module){.load_bias = identity->link_map->l_addr};
+    read_headers(identity, identity->link_map);
+    for (size_t i = 0; i < identity->headers.count; i++) {
+        const ElfW(Phdr) *const segment = &identity->headers.list[i];
+        if (segment->p_type == PT_LOAD)
+            identity->end = identity->module.load_bias + segment->p_vaddr + segment->p_memsz;
+    }
+    return identity->headers.list != NULL;
+}
+
+bool identity_read_listed(const struct link_map *map, struct identity *identity)
+{
+    const uintptr_t dynamic = (uintptr_t)map->l_ld;
+    /* An executable with gaps has a range for each segment, and its code is the one that counts. */
+    if (identity_read(map == executable ? getauxval(AT_ENTRY) : dynamic, identity))
+        return identity->link_map == map;
+    identity->link_map = map;
+    /* A library's first page is at its bias, unless it was linked for a certain address. */
+    bool found = find_range(identity, map->l_addr);
+    for (uintptr_t page = dynamic - dynamic % system_page_size;
+         !found && page >= system_page_size && dynamic - page < LARGEST_SEARCH;
+         page -= system_page_size)
+        found = find_range(identity, page);
+    return found && describe_load(identity);
 }
 
 static bool take_if_holds_address(const struct mapping *mapping, void *pointer)

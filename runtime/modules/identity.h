@@ -4,6 +4,7 @@
 #define ARCPROF_MODULES_IDENTITY_H
 
 #include <limits.h>
+#include <link.h>
 #include <stdbool.h>
 
 #include "format.h"
@@ -14,10 +15,17 @@ struct file_stamp {
     uint64_t status; /* a hash of what stat says; 0 for a file that is gone */
 };
 
+/* A module's program headers, where they are mapped. */
+struct module_headers {
+    const Elf64_Phdr *list; /* NULL if they were not found */
+    size_t count;
+};
+
 /* What the dynamic loader and the module's own headers say. */
 struct identity {
     uintptr_t start, end;
-    const void *link_map;
+    const struct link_map *link_map;
+    struct module_headers headers;
     uint64_t fingerprint;    /* differs for another module at the same address */
     struct file_stamp stamp; /* set by identity_locate_file, if there is no build id */
     struct format_module module;
@@ -39,6 +47,10 @@ void identity_prepare(void);
  * is the loader's, which may be relative or empty. False if there is no module. */
 bool identity_read(uintptr_t address, struct identity *identity);
 
+/* The same for a module in the loader's list, which the caller keeps from changing. It may be too
+ * new for _dl_find_object to know it. */
+bool identity_read_listed(const struct link_map *map, struct identity *identity);
+
 /* Makes the path absolute, and adds the file's size and time. The size stays 0, which matches no
  * file, where the one that was loaded cannot be found any more. */
 void identity_locate_file(struct identity *identity);
@@ -48,6 +60,10 @@ bool identity_has_file(const struct identity *identity, const struct file_stamp 
 
 /* Asks the kernel, which knows the file wherever it or the program has moved since. */
 bool identity_find_mapped_file(uintptr_t address, struct mapped_file *file);
+
+/* How many modules the program started with, and an address in each, or 0. */
+size_t identity_initial_count(void);
+uintptr_t identity_initial_address(size_t index);
 
 /* Whether it was loaded before we started, so that only dlopen in a constructor could have. */
 bool identity_is_initial(const struct identity *identity);

@@ -9,16 +9,19 @@
 
 #include "modules/copies.h"
 #include "modules/identity.h"
+#include "modules/notes.h"
 #include "record/recording.h"
+#include "record/state.h"
 #include "state/linkage.h"
 #include "state/process.h"
 
-enum { LOAD_LIMIT = 4096, SUBSCRIBER_LIMIT = 4 };
+enum { SUBSCRIBER_LIMIT = 4 };
 
 /* This layer's block of the process's state. */
 struct modules_process {
     struct lock loads_lock;
     struct lock names_lock; /* taken before the recording's */
+    const struct note *last_recorded_note;
     bool module_recorded[MODULE_LIMIT];
 };
 
@@ -91,25 +94,38 @@ static void keep_copy(uint32_t id, uintptr_t start, enum copy_moment moment)
     copies_keep(&modules[id]->identity, modules[id]->path, start, moment);
 }
 
-/* Adds a module to this process's recording, once. Context: signal. */
-static bool record_module(const struct load *load)
+/* Adds a module to this process's recording, once. Context: signal, with names_lock. */
+static bool record_module(uint32_t id)
 {
+    bool *const recorded = &modules_process()->module_recorded[id];
+    if (!*recorded && recording_describe(FORMAT_MODULE, id, modules[id],
+                                         sizeof(struct module) + strlen(modules[id]->path) + 1))
+        STORE(*recorded, true);
+    return *recorded;
+}
+
+/* Context: signal. */
+static const struct note *unrecorded_note(void)
+{
+    return notes_after(LOAD(modules_process()->last_recorded_note));
+}
+
+bool modules_record(const struct load *load)
+{
+    struct modules_process *const own = modules_process();
     const uint32_t id = load->module;
-    if (LOAD(modules_process()->module_recorded[id]))
+    if (LOAD(own->module_recorded[id]) && unrecorded_note() == NULL)
         return true;
-    lock_acquire(&modules_process()->names_lock);
-    const size_t size = sizeof(struct module) + strlen(modules[id]->path) + 1;
-    struct format_chunk *const chunk =
-        modules_process()->module_recorded[id] ? NULL : recording_add_chunk(size);
-    if (chunk != NULL) {
-        memcpy(chunk + 1, modules[id], size);
-        recording_publish(chunk, FORMAT_MODULE, id);
-        STORE(modules_process()->module_recorded[id], true);
-    }
-    lock_release(&modules_process()->names_lock);
-    if (chunk != NULL && id != executable)
+    lock_acquire(&own->names_lock);
+    const bool entered = !own->module_recorded[id] && record_module(id);
+    for (const struct note *note;
+         (note = unrecorded_note()) != NULL && record_module(note->module) &&
+         recording_describe(FORMAT_COUNTED, note->module, &note->counted, note->size);)
+        STORE(own->last_recorded_note, note);
+    lock_release(&own->names_lock);
+    if (entered && id != executable)
         keep_copy(id, load->start, COPY_DURING_WORK);
-    return modules_process()->module_recorded[id];
+    return own->module_recorded[id];
 }
 
 /* Context: signal. */
@@ -127,7 +143,7 @@ static struct load *claim_load(void)
 }
 
 /* Context: signal. */
-static struct load *add_load(struct identity *identity)
+static struct load *add_load(struct identity *identity, bool watched)
 {
     identity_locate_file(identity);
     const uint32_t id = module_id(identity);
@@ -138,10 +154,14 @@ static struct load *add_load(struct identity *identity)
     load->end = identity->end;
     load->bias = identity->module.load_bias;
     load->module = id;
+    load->link_map = identity->link_map;
+    load->headers = identity->headers;
+    load->patching = (struct load_patching){0};
     load->fingerprint = identity->fingerprint;
     load->stamp = identity->stamp;
     load->closing_tid = 0;
     load->permanent = identity->module.flags != 0;
+    load->watched = watched;
     load->counted = false;
     const bool stable = linkage_has_wrappers() || identity_is_initial(identity);
     STORE(load->state, stable ? LOAD_STABLE : LOAD_UNSTABLE);
@@ -193,29 +213,56 @@ struct load *modules_find(uintptr_t address)
 static bool loader_agrees(const struct load *load, uintptr_t address)
 {
     struct dl_find_object found;
-    return load->permanent || (_dl_find_object((void *)address, &found) == 0 &&
-                               (uintptr_t)found.dlfo_map_start == load->start &&
-                               (uintptr_t)found.dlfo_map_end == load->end);
+    return load->permanent || load->watched ||
+           (_dl_find_object((void *)address, &found) == 0 &&
+            (uintptr_t)found.dlfo_map_start == load->start &&
+            (uintptr_t)found.dlfo_map_end == load->end);
+}
+
+/* Context: signal, with loads_lock or before there are threads. */
+static struct load *find_or_add_load(struct identity *identity, bool watched)
+{
+    struct load *same = NULL;
+    for (uint32_t i = 0; i < LOAD(load_count); i++) {
+        struct load *const load = &loads[i];
+        if (LOAD(load->state) < LOAD_STABLE || load->start >= identity->end ||
+            load->end <= identity->start)
+            continue;
+        if (load->watched || (load->fingerprint == identity->fingerprint &&
+                              identity_has_file(identity, &load->stamp)))
+            same = load;
+        else
+            remove_load(load);
+    }
+    if (same == NULL)
+        return add_load(identity, watched);
+    same->watched |= watched;
+    return same;
 }
 
 /* Context: signal, with loads_lock or before there are threads. */
 static struct load *identify_afresh(uintptr_t address)
 {
     struct identity identity;
-    if (!identity_read(address, &identity))
+    return identity_read(address, &identity) ? find_or_add_load(&identity, false) : NULL;
+}
+
+struct load *modules_identify_listed(const struct link_map *map)
+{
+    struct identity identity;
+    if (!identity_read_listed(map, &identity))
         return NULL;
-    struct load *same = NULL;
-    for (uint32_t i = 0; i < LOAD(load_count); i++) {
-        const uint32_t state = LOAD(loads[i].state);
-        if (state < LOAD_STABLE || loads[i].start >= identity.end || loads[i].end <= identity.start)
-            continue;
-        if (loads[i].fingerprint == identity.fingerprint &&
-            identity_has_file(&identity, &loads[i].stamp))
-            same = &loads[i];
-        else
-            remove_load(&loads[i]);
-    }
-    return same != NULL ? same : add_load(&identity);
+    lock_acquire(&modules_process()->loads_lock);
+    struct load *const load = find_or_add_load(&identity, true);
+    lock_release(&modules_process()->loads_lock);
+    return load;
+}
+
+void modules_unloaded(struct load *load)
+{
+    lock_acquire(&modules_process()->loads_lock);
+    remove_load(load);
+    lock_release(&modules_process()->loads_lock);
 }
 
 struct load *modules_identify(uintptr_t address)
@@ -230,7 +277,7 @@ struct load *modules_identify(uintptr_t address)
         load = identify_afresh(address);
         lock_release(&modules_process()->loads_lock);
     }
-    return load != NULL && record_module(load) ? load : NULL;
+    return load != NULL && modules_record(load) ? load : NULL;
 }
 
 const char *modules_prepare(void)
@@ -249,6 +296,17 @@ void modules_start_keeping(void)
     const struct load *const load = find_stable(getauxval(AT_ENTRY));
     if (load != NULL)
         keep_copy(load->module, load->start, COPY_BETWEEN_WORK);
+}
+
+void modules_announce_initial(module_subscriber *subscriber)
+{
+    for (size_t i = 0; i < identity_initial_count(); i++) {
+        struct load *const load = identify_afresh(identity_initial_address(i));
+        if (load != NULL)
+            subscriber(MODULE_LOADED, load);
+        if (load != NULL && unrecorded_note() != NULL)
+            modules_record(load);
+    }
 }
 
 uint32_t modules_executable(void)
@@ -279,6 +337,10 @@ void modules_closing(uintptr_t address)
             void_caches(load);
     }
     lock_release(&modules_process()->loads_lock);
+    /* A subscriber may have made a note on it just now. An idle child is to stay unrecorded. */
+    if (closing.module != 0 && unrecorded_note() != NULL &&
+        LOAD(record_process()->recording.header) != NULL)
+        modules_record(&closing);
     /* The last chance for a file that was too large to copy when it was first seen. */
     if (LOAD(modules_process()->module_recorded[closing.module]))
         keep_copy(closing.module, closing.start, COPY_BETWEEN_WORK);
@@ -300,6 +362,7 @@ void modules_closed(void)
             /* Another thread has already loaded something here, perhaps the same module again. */
             if (identify_afresh(load->start) == load) {
                 load->closing_tid = 0;
+                STORE(load->patching.settled, false);
                 STORE(load->state, LOAD_STABLE);
             }
         }

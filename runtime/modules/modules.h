@@ -8,7 +8,7 @@
 #include "format.h"
 #include "modules/identity.h"
 
-enum { MODULE_LIMIT = 1 << 16 };
+enum { MODULE_LIMIT = 1 << 16, LOAD_LIMIT = 4096 };
 
 enum load_state {
     LOAD_FREE,
@@ -17,15 +17,28 @@ enum load_state {
     LOAD_UNSTABLE, /* it is being unloaded, or we would not be told: identify it at each use */
 };
 
+/* What patch/modules.c has done to a load. */
+struct load_patching {
+    bool
+        settled; /* nothing is left to do at a first hook call, for as long as the load is stable */
+    bool done;
+    uint32_t original; /* the bytes at `witness` before they were patched */
+    uintptr_t witness; /* 0 if nothing was */
+};
+
 /* A module at an address. */
 struct load {
     uintptr_t start, end, bias;
     uint32_t module;
     uint32_t state; /* enum load_state */
+    const struct link_map *link_map;
+    struct module_headers headers;
+    struct load_patching patching;
     uint64_t fingerprint;
     struct file_stamp stamp;
     int32_t closing_tid; /* the thread that saw its destructors run */
     bool permanent;      /* the executable */
+    bool watched;        /* only modules_unloaded ends it */
     bool counted;        /* some thread may have cached an arc with an end in it */
 };
 
@@ -43,7 +56,7 @@ static inline format_place load_place(const struct load *load, uintptr_t address
 }
 
 enum module_event {
-    MODULE_LOADED,  /* one of its addresses has been seen for the first time */
+    MODULE_LOADED,  /* it has been seen for the first time */
     MODULE_CLOSING, /* its addresses may no longer be cached; this can come more than once */
     MODULE_GONE,    /* another module may lie at its addresses */
 };
@@ -51,7 +64,7 @@ enum module_event {
 /* Called with the lock on loads held, so it must not identify a module. Context: signal. */
 typedef void module_subscriber(enum module_event event, struct load *load);
 
-/* Tells `subscriber` of every later event. Context: signal, before modules_prepare. */
+/* Tells `subscriber` of every later event. Context: signal, while the runtime starts. */
 void modules_subscribe(module_subscriber *subscriber);
 
 /* Notes the executable, and returns its path. Context: signal. */
@@ -60,6 +73,10 @@ const char *modules_prepare(void);
 /* Keeps a copy of the executable, and from now on of each module that enters the recording. Call it
  * once the run's directory exists. Context: signal. */
 void modules_start_keeping(void);
+
+/* Tells `subscriber` of each module that the program began with, as MODULE_LOADED, and records the
+ * notes that it makes. Context: signal. */
+void modules_announce_initial(module_subscriber *subscriber);
 
 /* The executable's module id. Context: hook. */
 uint32_t modules_executable(void);
@@ -70,6 +87,18 @@ struct load *modules_find(uintptr_t address);
 /* The load at `address`, added to the recording if it is new. NULL outside every module.
  * Context: signal. */
 struct load *modules_identify(uintptr_t address);
+
+/* The load of a module in the loader's list, or NULL. It does not enter the recording. The caller
+ * keeps the list from changing, and promises to call modules_unloaded.
+ * Context: signal. */
+struct load *modules_identify_listed(const struct link_map *map);
+
+/* The loader has unmapped a watched module. Context: signal. */
+void modules_unloaded(struct load *load);
+
+/* Adds the load's module to the recording, with all notes that are not there yet. False if there
+ * is no room. Context: signal. */
+bool modules_record(const struct load *load);
 
 /* Rises whenever cached facts about addresses become void. Context: hook. */
 uint64_t modules_generation(void);

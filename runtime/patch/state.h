@@ -8,7 +8,8 @@
 #include "state/thread.h"
 
 struct patch_process {
-    struct lock patch_lock; /* taken after the lock on loads */
+    struct lock modules_lock; /* held while a whole module is patched; taken first */
+    struct lock patch_lock;   /* taken after the lock on loads */
 };
 
 struct patch_thread {

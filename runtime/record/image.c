@@ -11,7 +11,7 @@
 #include "base/text.h"
 #include "record/run.h"
 
-enum { COMMAND_LIMIT = 4096, START_TIME_FIELD = 22 };
+enum { COMMAND_LIMIT = 4096, START_TIME_FIELD = 22, START_STACK_FIELD = 28 };
 
 struct image image;
 
@@ -35,6 +35,7 @@ static void append_arguments(char *description)
     if (size <= 0)
         return;
     arguments[size - 1] = '\0';
+    image.first_argument = arguments;
     for (long i = 0; i < size; i++)
         image.argument_count += arguments[i] == '\0';
     image.description_size += (size_t)size;
@@ -61,6 +62,7 @@ void image_describe(const char *executable)
     for (char *letter = image.host; *letter != '\0'; letter++)
         if (*letter == '/')
             *letter = '_';
+    image.executable = executable;
     set_short_name(text_base_name(executable));
 
     char *const description = system_keep(sizeof image.host + strlen(executable) + 1 +
@@ -74,7 +76,8 @@ void image_describe(const char *executable)
     image.description = description;
 }
 
-uint64_t image_start_ticks(void)
+/* 0 if the kernel does not say. */
+static uint64_t read_status_field(int wanted)
 {
     char status[1024];
     if (!system_read_file("/proc/self/stat", status, sizeof status))
@@ -83,11 +86,20 @@ uint64_t image_start_ticks(void)
     const char *field = status + strlen(status);
     while (field > status && *field != ')')
         field--;
-    for (int number = 2; number < START_TIME_FIELD && *(field = text_find(field, ' ')) != '\0';
-         number++)
+    for (int number = 2; number < wanted && *(field = text_find(field, ' ')) != '\0'; number++)
         field++;
-    uint64_t ticks = 0;
-    return text_read_number(&field, 10, &ticks) ? ticks : 0;
+    uint64_t value = 0;
+    return text_read_number(&field, 10, &value) ? value : 0;
+}
+
+uint64_t image_start_ticks(void)
+{
+    return read_status_field(START_TIME_FIELD);
+}
+
+uintptr_t image_stack_start(void)
+{
+    return read_status_field(START_STACK_FIELD);
 }
 
 uint32_t image_pid_namespace(void)

@@ -9,7 +9,9 @@
 struct image {
     char short_name[65]; /* of the executable, fit for a file name */
     char host[65];
-    const char *description; /* the contents of the FORMAT_PROCESS chunk */
+    const char *executable;
+    const char *first_argument; /* NULL without /proc */
+    const char *description;    /* the contents of the FORMAT_PROCESS chunk */
     size_t description_size;
     uint32_t argument_count;
 };
@@ -21,6 +23,9 @@ void image_describe(const char *executable);
 
 /* When the kernel started this process, or 0 if it does not say. Context: signal. */
 uint64_t image_start_ticks(void);
+
+/* The stack pointer that the kernel started this image with, or 0. Context: signal. */
+uintptr_t image_stack_start(void);
 
 /* The inode number of this process's pid namespace, or 0 without /proc. */
 uint32_t image_pid_namespace(void);

@@ -84,14 +84,23 @@ static void fill_header(struct format_header *header)
     header->pid_namespace = image_pid_namespace();
 }
 
+/* Context: signal. */
+static bool fill_chunk(struct format_chunk *chunk, enum format_kind kind, uint32_t id_or_count,
+                       const void *contents, size_t size)
+{
+    if (chunk == NULL)
+        return false;
+    memcpy(chunk + 1, contents, size);
+    recording_publish(chunk, kind, id_or_count);
+    return true;
+}
+
 /* Fills the first chunk, if there was room for one, and then makes the header valid.
  * Context: signal. */
 static void describe_process(struct format_header *header, struct format_chunk *chunk)
 {
-    if (chunk != NULL) {
-        memcpy(chunk + 1, image.description, image.description_size);
-        recording_publish(chunk, FORMAT_PROCESS, image.argument_count);
-    }
+    fill_chunk(chunk, FORMAT_PROCESS, image.argument_count, image.description,
+               image.description_size);
     FENCE();
     memcpy(header->magic, FORMAT_MAGIC, sizeof header->magic);
 }
@@ -107,6 +116,10 @@ static void create(struct recording *recording)
         return;
     fill_header(header);
     describe_process(header, take_chunk(recording, image.description_size));
+    if (settings.count != NULL) {
+        const size_t size = strlen(settings.count) + 1;
+        fill_chunk(take_chunk(recording, size), FORMAT_COUNT_REQUEST, 0, settings.count, size);
+    }
     STORE(recording->header, header);
 }
 
@@ -122,13 +135,14 @@ struct format_header *recording_header(void)
     return recording->header;
 }
 
-struct format_chunk *recording_add_chunk(size_t size)
+/* Context: signal. */
+static struct format_chunk *add_chunk(size_t size, bool measures)
 {
     if (recording_header() == NULL)
         return NULL;
     struct recording *const recording = &record_process()->recording;
     lock_acquire(&recording->lock);
-    recording->has_measurements = true;
+    recording->has_measurements |= measures;
     /* Other threads and the last destructors may still make calls after the end is marked. */
     storage_restore_file(&recording->storage);
     struct format_chunk *const chunk = take_chunk(recording, size);
@@ -136,9 +150,20 @@ struct format_chunk *recording_add_chunk(size_t size)
     return chunk;
 }
 
+struct format_chunk *recording_add_chunk(size_t size)
+{
+    return add_chunk(size, true);
+}
+
+bool recording_describe(enum format_kind kind, uint32_t id, const void *contents, size_t size)
+{
+    return fill_chunk(add_chunk(size, false), kind, id, contents, size);
+}
+
 void recording_publish(struct format_chunk *chunk, enum format_kind kind, uint32_t id_or_count)
 {
-    chunk->flags = kind == FORMAT_TIMINGS || kind == FORMAT_TRACE ? 0 : FORMAT_CHUNK_REQUIRED;
+    const bool optional = kind == FORMAT_TIMINGS || kind == FORMAT_TRACE || kind >= FORMAT_COUNTED;
+    chunk->flags = optional ? 0 : FORMAT_CHUNK_REQUIRED;
     chunk->id_or_count = id_or_count;
     STORE(chunk->kind, kind);
 }
@@ -186,7 +211,7 @@ void recording_reserve(void)
     lock_release(&record_process()->recording.lock);
 }
 
-/* A recording that has only its header and its process. */
+/* A recording that has its header and its descriptions, and no measurement. */
 union idle_recording {
     struct format_header header;
     char bytes[IDLE_SIZE_LIMIT];
@@ -296,7 +321,7 @@ void recording_mark(enum format_state state, int status)
         storage_restore_file(&recording->storage);
     else if (stored != STORAGE_WHOLE)
         rescue(recording, stored);
-    else if (!recording->has_measurements && run.inherited)
+    else if (!recording->has_measurements && (run.inherited || process->forked))
         move_to_idle_file(&recording->storage);
     lock_release(&recording->lock);
 }

@@ -11,7 +11,7 @@
 struct recording {
     struct format_header *header; /* NULL until there is something to record */
     struct lock lock;
-    bool has_measurements;               /* any chunk but the one that describes the process */
+    bool has_measurements;               /* any chunk from recording_add_chunk */
     uint32_t next_id[FORMAT_FRAMES + 1]; /* for the kinds whose entries have ids */
     struct storage storage;
 };
@@ -29,6 +29,10 @@ struct format_chunk *recording_add_chunk(size_t size);
 
 /* Context: signal. */
 void recording_publish(struct format_chunk *chunk, enum format_kind kind, uint32_t id_or_count);
+
+/* Adds and publishes a chunk that describes the program, and measures nothing: a process that has
+ * only such chunks is still idle. Context: signal. */
+bool recording_describe(enum format_kind kind, uint32_t id, const void *contents, size_t size);
 
 /* Calls `visit` for each published chunk of a kind. Context: signal. */
 void recording_visit(enum format_kind kind, void (*visit)(const struct format_chunk *, void *),

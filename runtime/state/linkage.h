@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "format_counted.h"
+
 /* Whose hooks the program's calls reach. */
 enum linkage_rank {
     LINKAGE_FIRST,
@@ -14,8 +16,15 @@ enum linkage_rank {
     LINKAGE_BEHIND_STATIC_LIBRARY, /* the executable has its own copy of us */
 };
 
+/* Context: normal, even before libc's constructor. */
+enum linkage_rank linkage_rank(void);
+
 /* Context: normal. */
-enum linkage_rank linkage_prepare(void);
+void linkage_prepare(void);
+
+/* Why --count does not hear of modules before their code runs; FORMAT_REASON_NONE if it does.
+ * Context: hook. */
+enum format_reason linkage_why_loads_are_missed(void);
 
 /* Whether the executable starts itself and sets its handlers without libc, as a Go program without
  * cgo does. No wrapper would see it take our signal. Context: normal. */

@@ -71,6 +71,35 @@ static uint64_t read_trace_events(void)
     return events;
 }
 
+static bool is_blank(char letter)
+{
+    return letter == ' ' || (letter >= '\t' && letter <= '\r');
+}
+
+/* Drops empty items, and the blanks around the others. */
+static const char *read_count(void)
+{
+    const char *item = settings_variable("ARCPROF_COUNT");
+    char *const list = item != NULL ? system_keep(strlen(item) + 1) : NULL;
+    if (list == NULL)
+        return NULL;
+    size_t length = 0;
+    while (*item != '\0') {
+        const char *const comma = text_find(item, ',');
+        const char *end = comma;
+        while (item < end && is_blank(*item))
+            item++;
+        while (item < end && is_blank(end[-1]))
+            end--;
+        if (item < end && length > 0)
+            list[length++] = ',';
+        while (item < end)
+            list[length++] = *item++;
+        item = comma + (*comma != '\0');
+    }
+    return length > 0 && strcmp(list, "0") != 0 ? list : NULL;
+}
+
 void settings_read(void)
 {
     static const char *const clocks[] = {FORMAT_CLOCK_NAMES, NULL};
@@ -82,6 +111,7 @@ void settings_read(void)
     settings.trace_events = read_trace_events();
     settings.stack_budget =
         read_number("ARCPROF_STACK_BUDGET", LARGEST_STACK_BUDGET) ?: USUAL_STACK_BUDGET;
+    settings.count = read_count();
     settings.paused = read_choice("ARCPROF_PAUSED", switches, false);
     settings.patch = read_choice("ARCPROF_PATCH", switches, true);
     settings.gmon = read_choice("ARCPROF_GMON", switches, true);

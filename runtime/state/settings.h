@@ -13,6 +13,7 @@ struct settings {
     uint64_t rate;         /* samples a second; 0 for the kernel's tick */
     uint64_t trace_events; /* in each thread's ring; a power of two */
     uint64_t stack_budget; /* frames and leaves in the trees of a process */
+    const char *count;     /* as in a FORMAT_COUNT_REQUEST chunk; NULL without --count */
     bool paused;
     bool patch;
     bool gmon;
