@@ -119,6 +119,8 @@ report_sources += \
 	gprof-report/model/code.h \
 	gprof-report/model/components.c \
 	gprof-report/model/components.h \
+	gprof-report/model/counting.c \
+	gprof-report/model/counting.h \
 	gprof-report/model/estimate.c \
 	gprof-report/model/estimate.h \
 	gprof-report/model/gmon_layout.h \

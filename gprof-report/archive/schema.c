@@ -45,10 +45,20 @@ static const struct column notes[] = {{"text", COLUMN_STRING, 1, 0, sizeof(const
 
 #define ROW struct module
 static const struct column modules[] = {
-    STRING(path),       STRING(name),         STRING_OR_NULL(build_id),
-    NUMBER(machine),    NUMBER(pointer_size), FLAG(big_endian),
-    FLAG(executable),   FLAG(stripped),       FLAG(unavailable),
-    FLAG(mixed_builds), NUMBER(mtime),        {0},
+    STRING(path),
+    STRING(name),
+    STRING_OR_NULL(build_id),
+    NUMBER(machine),
+    NUMBER(pointer_size),
+    FLAG(big_endian),
+    FLAG(executable),
+    FLAG(stripped),
+    FLAG(unavailable),
+    FLAG(mixed_builds),
+    NUMBER(mtime),
+    NUMBER(counting),
+    NUMBER(patched_functions),
+    {0},
 };
 #undef ROW
 
@@ -59,9 +69,12 @@ static const struct column sources[] = {
 
 #define ROW struct function
 static const struct column functions[] = {
-    STRING(name), STRING(symbol), STRING_OR_NULL(unit), INDEX(module), INDEX(source),
-    NUMBER(line), NUMBER(flags),  NUMBER(address),      NUMBER(size),  STRING_OR_NULL(source_name),
-    {0},
+    STRING(name),         STRING(symbol),
+    STRING_OR_NULL(unit), INDEX(module),
+    INDEX(source),        NUMBER(line),
+    NUMBER(flags),        NUMBER(address),
+    NUMBER(size),         STRING_OR_NULL(source_name),
+    NUMBER(left_alone),   {0},
 };
 #undef ROW
 
@@ -143,6 +156,15 @@ static const struct column events[] = {
 };
 #undef ROW
 
+#define ROW struct omission
+static const struct column omissions[] = {
+    INDEX(module), NUMBER(what), NUMBER(reason), NUMBER(count), {0}};
+#undef ROW
+
+#define ROW struct count_request
+static const struct column count_requests[] = {STRING(name), FLAG(matched), {0}};
+#undef ROW
+
 _Static_assert(TIMING_BUCKETS == 384, "the number of buckets is part of the format");
 
 #define TABLE(home, holder, name, first_columns)                                                   \
@@ -175,6 +197,8 @@ const struct table archive_tables[] = {
     OF_PROFILE(blocks, "location count"),
     OF_PROFILE(timings, "caller callee owner calls total outermost self min max buckets"),
     OF_PROFILE(events, "time_ns function owner depth entry"),
+    OF_PROFILE(omissions, NULL),
+    OF_PROFILE(count_requests, NULL),
     {0},
 };
 

@@ -50,6 +50,8 @@ static bool check_owners(const struct profile *profile, struct error *error)
                                 IN_OR_NONE(item->executable, code->modules))
     REQUIRE_EACH(threads, item->name && IN(item->process, processes))
     REQUIRE_EACH(owners, IN_OR_NONE(item->process, processes) && IN_OR_NONE(item->thread, threads))
+    REQUIRE_EACH(omissions, IN(item->module, code->modules))
+    REQUIRE_EACH(count_requests, item->name)
     return true;
 }
 

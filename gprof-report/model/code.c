@@ -3,6 +3,7 @@
 #include "model/code.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "support/file.h"
 #include "support/index_map.h"
@@ -94,6 +95,8 @@ uint32_t code_add_module(struct code *code, const struct module *module)
         *index = VECTOR_PUSH(code->modules, copy);
     struct module *known = &code->modules.items[*index];
     known->mixed_builds |= copy.mixed_builds || known->build_id != copy.build_id;
+    known->counting |= copy.counting;
+    known->patched_functions = MAX(known->patched_functions, copy.patched_functions);
     return *index;
 }
 
@@ -121,7 +124,10 @@ uint32_t code_add_function(struct code *code, const struct function *function)
     uint32_t *index = map_entry(&code->index->functions, (uintptr_t)copy.symbol, scope);
     if (*index == NONE)
         *index = VECTOR_PUSH(code->functions, copy);
-    code->functions.items[*index].flags |= copy.flags & (FUNCTION_COUNTED | FUNCTION_ENTERED);
+    struct function *known = &code->functions.items[*index];
+    known->flags |= copy.flags & (FUNCTION_COUNTED | FUNCTION_PARTLY_COUNTED | FUNCTION_ENTERED);
+    if (known->left_alone == 0)
+        known->left_alone = copy.left_alone;
     return *index;
 }
 

@@ -15,6 +15,15 @@
 /* One module holds the generated code of all processes, so that it adds up and compares by name. */
 #define MODULE_GENERATED "generated"
 
+/* What patching counted in a module. Each load of it adds its flags, so a module with both flags
+ * of a pair was counted in only some of the processes that ran it. */
+enum module_flag {
+    MODULE_COUNTS_FUNCTIONS = 1 << 0, /* --count patched it */
+    MODULE_MISSES_FUNCTIONS = 1 << 1,
+    MODULE_COUNTS_LIBRARY_CALLS = 1 << 2, /* its calls into other modules, by name */
+    MODULE_MISSES_LIBRARY_CALLS = 1 << 3,
+};
+
 struct module {
     const char *path;
     const char *name;     /* the base name */
@@ -28,6 +37,8 @@ struct module {
     bool unavailable;  /* missing or rebuilt: the file at `path` is not the one that ran */
     bool mixed_builds; /* several builds were summed, so addresses mean nothing */
     int64_t mtime;
+    uint32_t counting;          /* enum module_flag */
+    uint32_t patched_functions; /* by --count, in one load */
 };
 
 struct source {
@@ -37,16 +48,19 @@ struct source {
 };
 
 enum function_flag {
-    FUNCTION_COUNTED = 1 << 0, /* hooks count its calls, so zero is an answer */
+    FUNCTION_COUNTED = 1 << 0, /* all its calls were counted, so zero is an answer */
     FUNCTION_LOCAL = 1 << 1,
     FUNCTION_UNNAMED = 1 << 2,      /* named module+0xOFFSET */
     FUNCTION_SYNTHETIC = 1 << 3,    /* <profiler>, <unsampled>, <truncated>: no module, no code */
     FUNCTION_INLINE_ROW = 1 << 4,   /* seen only as an inlined body */
     FUNCTION_ALSO_INLINED = 1 << 5, /* has inlined copies, whose calls -pg cannot count */
     FUNCTION_FOCUSED = 1 << 6,      /* named by --focus */
-    FUNCTION_PART = 1 << 7,     /* synthetic: the root of a thread, process or phase shown apart */
-    FUNCTION_ENTERED = 1 << 8,  /* -finstrument-functions counted it */
-    FUNCTION_FORTRAN = 1 << 12, /* its names mean the same in upper and lower case */
+    FUNCTION_PART = 1 << 7,    /* synthetic: the root of a thread, process or phase shown apart */
+    FUNCTION_ENTERED = 1 << 8, /* -finstrument-functions counted it */
+    /* Only the calls from modules with MODULE_COUNTS_LIBRARY_CALLS were counted, as for malloc. In
+     * a sum this outweighs FUNCTION_COUNTED. */
+    FUNCTION_PARTLY_COUNTED = 1 << 9,
+    FUNCTION_FORTRAN = 1 << 12,      /* its names mean the same in upper and lower case */
     FUNCTION_FURTHER_LINE = 1 << 13, /* a row of -l, other than its function's first */
 };
 
@@ -61,6 +75,7 @@ struct function {
     uint32_t source;        /* where it is defined */
     uint32_t line;          /* 0 if unknown */
     uint32_t flags;         /* enum function_flag */
+    uint32_t left_alone;    /* enum format_reason: why --count did not patch it, or 0 */
     uint64_t address, size; /* at link time */
 };
 

@@ -9,8 +9,9 @@
 #include "support/index_map.h"
 #include "support/memory.h"
 
-/* The tables that say who ran, and those that say what they did. */
-#define EACH_OWNER_TABLE(DO) DO(processes), DO(threads), DO(owners), DO(gmon_files)
+/* The tables that say who ran and what was counted, and those that say what they did. */
+#define EACH_OWNER_TABLE(DO)                                                                       \
+    DO(processes), DO(threads), DO(owners), DO(gmon_files), DO(omissions), DO(count_requests)
 #define EACH_MEASUREMENT(DO) DO(nodes), DO(samples), DO(calls), DO(blocks), DO(timings), DO(events)
 
 struct profile_index {

@@ -11,6 +11,7 @@
 
 #include "format.h"
 #include "model/code.h"
+#include "model/counting.h"
 #include "support/error.h"
 
 /* The calling-context tree, shared by all owners. A parent comes before its children. */
@@ -133,6 +134,8 @@ struct profile {
     uint32_t flags;    /* enum format_flag and PROFILE_FLAG_CUT, of any recording */
     struct losses lost;
     VECTOR(const char *) notes; /* sentences for the header: how far to trust this profile */
+    VECTOR(struct omission) omissions;
+    VECTOR(struct count_request) count_requests;
 
     VECTOR(struct node) nodes;
     VECTOR(struct process) processes;

@@ -30,6 +30,17 @@ static void merge_header(struct profile *sum, const struct profile *addend)
     }
 }
 
+static void merge_counting(const struct merge *merge)
+{
+    VECTOR_EACH (original, merge->addend->omissions) {
+        struct omission omission = *original;
+        omission.module = merge->modules[omission.module];
+        profile_add_omission(merge->sum, &omission);
+    }
+    VECTOR_EACH (request, merge->addend->count_requests)
+        profile_add_count_request(merge->sum, request->name, request->matched);
+}
+
 static void merge_processes(const struct merge *merge, const bool *skipped)
 {
     const struct profile *addend = merge->addend;
@@ -146,6 +157,7 @@ void profile_merge(struct profile *sum, const struct profile *addend,
 
     merge_header(sum, addend);
     merge_code(&merge);
+    merge_counting(&merge);
     merge_processes(&merge, options->skipped);
     merge_owners(&merge);
     merge_samples_and_calls(&merge);
