@@ -200,6 +200,9 @@ runtime_sources += \
 	runtime/count/x86_64/hook_support.c \
 	runtime/count/x86_64/hooks.S \
 	runtime/count/x86_64/hooks.h \
+	runtime/patch/x86_64/emit.c \
+	runtime/patch/x86_64/emit.h \
+	runtime/patch/x86_64/entries.c \
 	runtime/patch/x86_64/excerpt.c \
 	runtime/patch/x86_64/excerpt.h \
 	runtime/patch/x86_64/instructions.c \
@@ -207,6 +210,7 @@ runtime_sources += \
 	runtime/patch/x86_64/patch.c \
 	runtime/patch/x86_64/rewrite.c \
 	runtime/patch/x86_64/rewrite.h \
+	runtime/patch/x86_64/stub_frames.c \
 	runtime/patch/x86_64/stub_memory.c \
 	runtime/patch/x86_64/stub_memory.h \
 	runtime/patch/x86_64/stubs.c \

@@ -9,6 +9,7 @@
 #include "patch/modules.h"
 #include "patch/patch.h"
 #include "record/recording.h"
+#include "state/linkage.h"
 #include "state/started.h"
 
 #define LAST_ORDER (UINT32_MAX >> 2)
@@ -157,34 +158,53 @@ static void connect_stub(struct thread *thread, uint32_t stub, const struct tabl
         patch_connect(thread, stub, NULL);
 }
 
+/* Context: hook. */
+static void count_missed(struct arc_query *query)
+{
+    uint64_t *const counter = find_counter_quickly(thread_current, query);
+    if (counter != NULL)
+        FETCH_ADD(*counter, 1);
+    else if (!guarded_call(count_guarded, query))
+        recording_count_loss(FORMAT_LOST_CALLS, 1);
+    if (query->key.first != TABLE_EMPTY && thread_is_adopted(thread_current))
+        connect_stub(thread_current, patch_find(query->callee, query->caller), &query->key);
+}
+
 void arcs_miss(uintptr_t callee, uintptr_t site, bool cacheable)
 {
     if (!start_from_hook())
         return;
-    struct arc_query query = {.key = {cacheable ? callee : TABLE_EMPTY, site, 0},
-                              .caller = site,
-                              .callee = callee,
-                              .kind = FORMAT_ARC_MCOUNT};
-    uint64_t *const counter = find_counter_quickly(thread_current, &query);
-    if (counter != NULL)
-        FETCH_ADD(*counter, 1);
-    else if (!guarded_call(count_guarded, &query))
-        recording_count_loss(FORMAT_LOST_CALLS, 1);
-    if (cacheable && thread_is_adopted(thread_current))
-        connect_stub(thread_current, patch_find(callee, site), &query.key);
+    count_missed(&(struct arc_query){.key = {cacheable ? callee : TABLE_EMPTY, site, 0},
+                                     .caller = site,
+                                     .callee = callee,
+                                     .kind = FORMAT_ARC_MCOUNT});
 }
+
+void arcs_miss_slot(uintptr_t slot, uintptr_t site)
+{
+    /* Linked from libarcprof.a, the runtime calls libc through the program's PLT. */
+    if ((!linkage_has_wrappers() && linkage_is_own_code(site)) || !start_from_hook())
+        return;
+    count_missed(&(struct arc_query){
+        .key = {slot, site, 0}, .caller = site, .callee = slot, .kind = FORMAT_ARC_LIBRARY});
+}
+
+struct hot_arc {
+    struct table_key key;
+    uintptr_t hook_caller;
+};
 
 /* Context: signal. */
 static void rewrite_guarded(void *pointer)
 {
-    const struct table_key *const key = pointer;
-    patch_arc(key->first, key->second);
+    const struct hot_arc *const arc = pointer;
+    patch_arc(arc->key.first, arc->key.second, arc->hook_caller);
 }
 
-void arcs_hot(uintptr_t callee, uintptr_t site)
+void arcs_hot(uintptr_t callee, uintptr_t site, uintptr_t hook_caller)
 {
-    struct table_key key = {callee, site, 0};
+    struct hot_arc arc = {{callee, site, 0}, hook_caller};
     if (patch_find(callee, site) == STUB_UNTRIED)
-        guarded_call(rewrite_guarded, &key);
-    connect_stub(thread_current, patch_find(callee, site), &key);
+        guarded_call(rewrite_guarded, &arc);
+    connect_stub(thread_current, patch_find(callee, site), &arc.key);
 }

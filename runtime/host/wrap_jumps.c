@@ -10,7 +10,9 @@
 #include "host/next.h"
 #include "host/relay.h"
 #include "host/waits.h"
+#include "patch/patch.h"
 #include "sample/sample_signal.h"
+#include "state/thread.h"
 
 __attribute__((noreturn)) void __longjmp_chk(jmp_buf place, int value);
 
@@ -51,9 +53,17 @@ EXPORT int swapcontext(ucontext_t *saved, const ucontext_t *next)
 }
 
 /* libgcc asks this for each frame that an exception passes. Its own entry points cannot be wrapped:
- * it may be linked statically, or loaded where RTLD_NEXT does not see it. */
+ * it may be linked statically, or loaded where RTLD_NEXT does not see it. It also learns here how
+ * to unwind a stub, which the runtime's own calls must not take for a module. */
 EXPORT int _dl_find_object(void *address, struct dl_find_object *found)
 {
     shadow_note_jump(JUMP_EXCEPTION);
-    return NEXT(_dl_find_object)(address, found);
+    struct patch_frame frame;
+    if (thread_current->guarded || !patch_describe_frame((uintptr_t)address, &frame))
+        return NEXT(_dl_find_object)(address, found);
+    const int result = NEXT(_dl_find_object)((void *)patch_redirect((uintptr_t)address), found);
+    found->dlfo_map_start = (void *)frame.start;
+    found->dlfo_map_end = (void *)frame.end;
+    found->dlfo_eh_frame = frame.table;
+    return result;
 }

@@ -15,7 +15,4 @@
 enum format_reason entries_install(const struct load *load, const struct plan_module *module,
                                    const struct plan *plan, bool running);
 
-/* Whether a `callee` that a stub gave the hook is a slot of the GOT. Context: hook. */
-bool entries_is_slot(uintptr_t callee);
-
 #endif

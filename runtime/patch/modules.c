@@ -149,11 +149,3 @@ __attribute__((weak)) enum format_reason plan_library_calls(const struct plan_mo
     (void)module, (void)plan;
     return FORMAT_REASON_PROCESSOR;
 }
-
-__attribute__((weak)) enum format_reason entries_install(const struct load *load,
-                                                         const struct plan_module *module,
-                                                         const struct plan *plan, bool running)
-{
-    (void)load, (void)module, (void)plan, (void)running;
-    return FORMAT_REASON_PROCESSOR;
-}

@@ -11,8 +11,8 @@ struct thread;
 
 enum { STUB_LIMIT = 1 << 16, STUB_UNTRIED, STUB_IMPOSSIBLE };
 
-/* The index of the arc's stub, or one of the two values above. `callee` is
- * the hook's return address, and `site` the callee's. Context: hook. */
+/* The index of the arc's stub, or one of the two values above. `callee` is what
+ * the hook was told, and `site` the callee's return address. Context: hook. */
 uint32_t patch_find(uintptr_t callee, uintptr_t site);
 
 /* Has a stub count in `counter` when this thread runs it. NULL sends it to the hook.
@@ -25,8 +25,8 @@ void patch_disconnect(struct thread *thread);
 /* The same for the state of a thread that is gone. Context: signal. */
 void patch_change_thread(struct thread *thread);
 
-/* Tries to give the arc a stub. Context: signal. */
-void patch_arc(uintptr_t callee, uintptr_t site);
+/* Tries to give the arc a stub. `hook_caller` is where the hook returns to. Context: signal. */
+void patch_arc(uintptr_t callee, uintptr_t site, uintptr_t hook_caller);
 
 /* Forgets the arcs with an end in a module that is closing. Their stubs go on working, through
  * the hook. Context: signal. */
@@ -41,5 +41,15 @@ bool patch_is_counting(uintptr_t pc);
 /* If `pc` is in a stub, returns the address in the program that it stands for. Any other `pc` is
  * returned as it is. Context: signal. */
 uintptr_t patch_redirect(uintptr_t pc);
+
+/* An unwind table for the program's own unwinder, which lets it step from a stub to the code that
+ * the stub stands for. */
+struct patch_frame {
+    uintptr_t start, end; /* what it covers */
+    void *table;          /* in the form of .eh_frame_hdr */
+};
+
+/* False if `pc` is in no stub. Context: hook. */
+bool patch_describe_frame(uintptr_t pc, struct patch_frame *frame);
 
 #endif

@@ -10,7 +10,15 @@ void hooks_prepare(void)
     patch_hooks = (struct patch_hooks){.mcount = (uintptr_t)own_mcount,
                                        .fentry = (uintptr_t)own_fentry,
                                        .mcount_from_stub = (uintptr_t)mcount_from_stub,
-                                       .fentry_from_stub = (uintptr_t)fentry_from_stub};
+                                       .fentry_from_stub = (uintptr_t)fentry_from_stub,
+                                       .function_from_stub = (uintptr_t)function_from_stub,
+                                       .first_call_from_stub = (uintptr_t)first_call_from_stub,
+                                       .slot_from_stub = (uintptr_t)slot_from_stub};
+}
+
+void hook_found_hot(uintptr_t callee, uintptr_t site, const uintptr_t *above_site)
+{
+    arcs_hot(callee, site, above_site[-2]);
 }
 
 void mcount_missed(uintptr_t callee, uintptr_t site)

@@ -13,7 +13,8 @@
 #define SAVED_RCX -24
 #define SAVED_RDX -32
 #define STUB_CALLEE -40
-#define SAVED_END 40
+#define STUB_SITE -48 /* where the stub of a first call has put it */
+#define SAVED_END 48
 
 #define ENTRY(field) TABLE_ENTRIES + field(%rax, %rcx)
 
@@ -75,7 +76,7 @@
     jne 1b
 4:  lea \missed(%rip), %rax
     jmp 6f
-5:  lea arcs_hot(%rip), %rax
+5:  lea hook_found_hot(%rip), %rax
 6:  lea 16(%rsp), %rcx
     sub $SAVED_END, %rsp
     .cfi_adjust_cfa_offset SAVED_END
@@ -134,12 +135,23 @@ BEGIN \name
 END \name
 .endm
 
+/* And this one to whoever called the stub, whose return address lies just above the stub's. */
+.macro ENTRY_HOOK name, site, missed
+BEGIN \name
+    .cfi_def_cfa_offset 16
+    COUNT \site, \missed
+END \name
+.endm
+
     .text
 
 HOOK own_mcount, 8(%rbp), mcount_missed
 HOOK own_fentry, 8(%rsp), fentry_missed
 STUB_HOOK mcount_from_stub, 8(%rbp), mcount_missed
 STUB_HOOK fentry_from_stub, 8(%rsp), fentry_missed
+ENTRY_HOOK function_from_stub, 8(%rsp), mcount_missed
+ENTRY_HOOK first_call_from_stub, STUB_SITE(%rsp), mcount_missed
+ENTRY_HOOK slot_from_stub, 8(%rsp), arcs_miss_slot
 
 EXPORT mcount, own_mcount
 EXPORT _mcount, own_mcount

@@ -2,15 +2,17 @@
 /* Calls are never rewritten on aarch64: every arc stays with the hook. Context: hook, for all. */
 #include "patch/patch.h"
 
+#include "patch/entries.h"
+
 uint32_t patch_find(uintptr_t callee, uintptr_t site)
 {
     (void)callee, (void)site;
     return STUB_IMPOSSIBLE;
 }
 
-void patch_arc(uintptr_t callee, uintptr_t site)
+void patch_arc(uintptr_t callee, uintptr_t site, uintptr_t hook_caller)
 {
-    (void)callee, (void)site;
+    (void)callee, (void)site, (void)hook_caller;
 }
 
 void patch_forget_range(uintptr_t start, uintptr_t end)
@@ -32,4 +34,17 @@ bool patch_is_counting(uintptr_t pc)
 uintptr_t patch_redirect(uintptr_t pc)
 {
     return pc;
+}
+
+bool patch_describe_frame(uintptr_t pc, struct patch_frame *frame)
+{
+    (void)pc, (void)frame;
+    return false;
+}
+
+enum format_reason entries_install(const struct load *load, const struct plan_module *module,
+                                   const struct plan *plan, bool running)
+{
+    (void)load, (void)module, (void)plan, (void)running;
+    return FORMAT_REASON_PROCESSOR;
 }

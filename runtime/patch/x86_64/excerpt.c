@@ -128,7 +128,8 @@ static struct step step_at(const struct excerpt *excerpt, const struct hook_call
 static void open_window(struct excerpt *excerpt, const struct hook_call *hook, uintptr_t start,
                         uintptr_t end)
 {
-    const size_t size = end - start < EXCERPT_WINDOW ? end - start : EXCERPT_WINDOW;
+    const size_t left = end > start ? end - start : 0;
+    const size_t size = left < EXCERPT_WINDOW ? left : EXCERPT_WINDOW;
     excerpt->address = start;
     excerpt->size = decode_copy_code(excerpt->window, start, size, hook->end) ? size : 0;
     excerpt->rbp_free_at = 0;
@@ -230,7 +231,7 @@ bool excerpt_from_entry(struct excerpt *excerpt, const struct hook_call *hook, u
     return true;
 }
 
-void excerpt_from_hook(struct excerpt *excerpt, const struct hook_call *hook, uintptr_t end)
+void excerpt_from(struct excerpt *excerpt, const struct hook_call *hook, uintptr_t end)
 {
     open_window(excerpt, hook, hook->end, end);
     add_body(excerpt, hook, EXCERPT_BRANCHES);

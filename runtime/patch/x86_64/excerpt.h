@@ -50,6 +50,6 @@ bool excerpt_from_entry(struct excerpt *excerpt, const struct hook_call *hook, u
 /* Makes an excerpt that starts just after the hook call, for a copy that lies within a branch's
  * reach of the function. If nothing can be copied, the excerpt is only a jump back to that place.
  */
-void excerpt_from_hook(struct excerpt *excerpt, const struct hook_call *hook, uintptr_t end);
+void excerpt_from(struct excerpt *excerpt, const struct hook_call *hook, uintptr_t end);
 
 #endif

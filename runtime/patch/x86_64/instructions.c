@@ -7,7 +7,7 @@
 
 #include "base/checked_copy.h"
 
-enum { BND_PREFIX = 0xf2 };
+enum { BND_PREFIX = 0xf2, PLT_ENTRY_SIZE = 16 };
 
 struct patch_hooks patch_hooks;
 
@@ -36,21 +36,40 @@ static uintptr_t word_at(uintptr_t address)
     return checked_copy(&word, address, sizeof word) ? word : 0;
 }
 
-uintptr_t decode_through_plt(uintptr_t address)
+/* Reads the PLT entry at `address`, and returns the offset of its jump; or 0 with no code. */
+static size_t read_plt_entry(uint8_t code[PLT_ENTRY_SIZE + 1], uintptr_t address)
 {
     /* mold loads the symbol's index into r11d first, for the lazy resolver. */
     static const uint8_t load_r11d[] = {0x41, 0xbb};
-    enum { LOAD_SIZE = 6, PLT_ENTRY_SIZE = 16 };
-    uint8_t code[PLT_ENTRY_SIZE + 1] = {0};
+    enum { LOAD_SIZE = 6 };
     if (!checked_copy(code, address, PLT_ENTRY_SIZE))
-        return address;
+        return 0;
     size_t at = memcmp(code, endbr64, sizeof endbr64) == 0 ? sizeof endbr64 : 0;
     if (memcmp(code + at, load_r11d, sizeof load_r11d) == 0)
         at += LOAD_SIZE;
-    at += code[at] == BND_PREFIX;
+    return at + (code[at] == BND_PREFIX);
+}
+
+uintptr_t decode_through_plt(uintptr_t address)
+{
+    uint8_t code[PLT_ENTRY_SIZE + 1] = {0};
+    const size_t at = read_plt_entry(code, address);
     if (code[at] != 0xff || code[at + 1] != 0x25) /* jmp *slot(%rip) */
         return address;
     return word_at(relative_target(code + at + 2, address + at + 6));
+}
+
+uintptr_t decode_patched_plt(uintptr_t address)
+{
+    uint8_t code[PLT_ENTRY_SIZE + 1] = {0};
+    const size_t at = read_plt_entry(code, address);
+    return code[at] == OPCODE_JUMP ? relative_target(code + at + 1, address + at + BRANCH_SIZE) : 0;
+}
+
+bool decode_does_nothing(uintptr_t address, size_t size)
+{
+    return size == 0 ||
+           (size == sizeof endbr64 && memcmp((const void *)address, endbr64, size) == 0);
 }
 
 static bool is_hook(uintptr_t target, struct hook_call *call)

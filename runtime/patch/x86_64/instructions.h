@@ -18,6 +18,9 @@ struct patch_hooks {
     /* The same for a stub to call, with the address that the hook should have returned to in r11,
      * and r11's own value 16 bytes below the stack pointer. */
     uintptr_t mcount_from_stub, fentry_from_stub;
+    /* Those for an entry's stub, with its callee in r11. The one for a function that is counted at
+     * its first call finds the site 56 bytes below the stub's stack pointer. */
+    uintptr_t function_from_stub, first_call_from_stub, slot_from_stub;
 };
 
 extern struct patch_hooks patch_hooks;
@@ -42,5 +45,11 @@ uintptr_t decode_direct_call(uintptr_t site);
 
 /* Where a PLT entry leads at present; any other address is returned as it is. */
 uintptr_t decode_through_plt(uintptr_t address);
+
+/* Where the direct jump leads that stands in a PLT entry in place of its own; or 0. */
+uintptr_t decode_patched_plt(uintptr_t address);
+
+/* Whether a call may skip these bytes of mapped code. */
+bool decode_does_nothing(uintptr_t address, size_t size);
 
 #endif

@@ -75,8 +75,7 @@ static bool is_only_thread(void)
            thread_current->next == NULL;
 }
 
-/* A program that made its code writable changes it itself, and would not expect us to protect it
- * again. To test the page without changing it, this has the kernel "or" a word with zero by a futex
+/* To test a page without changing it, this has the kernel "or" a word with zero by a futex
  * operation, which fails if the page is read-only. */
 static bool is_writable(uintptr_t address)
 {
@@ -85,12 +84,29 @@ static bool is_writable(uintptr_t address)
                   FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, 0)) != -EFAULT;
 }
 
+void rewrite_include(struct rewrite *rewrite, uintptr_t address, size_t size)
+{
+    const uintptr_t start = address & -system_page_size;
+    const uintptr_t end = (address + size + system_page_size - 1) & -system_page_size;
+    if (rewrite->end == 0 || start < rewrite->start)
+        rewrite->start = start;
+    if (end > rewrite->end)
+        rewrite->end = end;
+}
+
+bool rewrite_is_writable(const struct rewrite *rewrite)
+{
+    for (uintptr_t page = rewrite->start; page < rewrite->end; page += system_page_size)
+        if (is_writable(page))
+            return true;
+    return false;
+}
+
 bool rewrite_is_safe(uintptr_t address, size_t size)
 {
-    if (is_writable(address))
-        return false;
-    const bool in_one_page = address % system_page_size + size <= system_page_size;
-    return in_one_page || (is_only_thread() && !is_writable(address + size - 1));
+    struct rewrite rewrite = {0};
+    rewrite_include(&rewrite, address, size);
+    return !rewrite_is_writable(&rewrite);
 }
 
 /* The file that a module's code comes from. */
@@ -131,61 +147,78 @@ static const struct code_file *find_code_file(uintptr_t page)
     return file->inode != 0 ? file : NULL;
 }
 
-/* A writable page to take the place of `page`. It maps the same part of the same file, if that can
- * still be opened, since debuggers and crash handlers name code by /proc/PID/maps. */
-static long map_replacement(uintptr_t page)
+/* Writable pages to take the place of those at `start`. They map the same part of the same file, if
+ * that can still be opened, since debuggers and crash handlers name code by /proc/PID/maps. */
+static long map_replacement(uintptr_t start, size_t size)
 {
     const int protection = PROT_READ | PROT_WRITE;
-    const struct code_file *const file = find_code_file(page);
+    const struct code_file *const file = find_code_file(start);
     const long fd = file != NULL
                         ? SYSTEM(openat, AT_FDCWD, file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
                         : -ENOENT;
     long copy = -ENOENT;
     if (fd >= 0) {
         struct stat status = {0};
-        if (SYSTEM(fstat, fd, &status) == 0 && status.st_ino == file->inode)
-            copy = SYSTEM(mmap, NULL, system_page_size, protection, MAP_PRIVATE, fd,
-                          page - file->origin);
+        const uint64_t offset = start - file->origin;
+        if (SYSTEM(fstat, fd, &status) == 0 && status.st_ino == file->inode &&
+            offset + size < (uint64_t)status.st_size + system_page_size)
+            copy = SYSTEM(mmap, NULL, size, protection, MAP_PRIVATE, fd, offset);
         SYSTEM(close, fd);
     }
     if (!system_failed(copy))
         return copy;
-    return SYSTEM(mmap, NULL, system_page_size, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return SYSTEM(mmap, NULL, size, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
-/* Never stores into code that another core may be fetching. It changes a copy of the page, and
- * mremap puts that in its place; a thread that comes between waits in a page fault.
+/* Never stores into code that another core may be fetching. It changes a copy of the pages, and
+ * mremap puts that in their place; a thread that comes between waits in a page fault.
  * docs/architecture.md has the processors' rules. */
-static bool replace_page(uintptr_t address, const void *bytes, size_t size)
+bool rewrite_begin(struct rewrite *rewrite, bool running)
 {
-    const uintptr_t page = address - address % system_page_size;
-    const long copy = map_replacement(page);
+    const size_t size = rewrite->end - rewrite->start;
+    if (size == 0)
+        return true;
+    if (!running || is_only_thread())
+        return rewrite_set_writable(rewrite->start, size, true);
+    const long copy = map_replacement(rewrite->start, size);
     if (system_failed(copy))
         return false;
-    if (checked_copy((void *)copy, page, system_page_size)) {
-        memcpy((char *)copy + (address - page), bytes, size);
-        if (rewrite_set_writable((uintptr_t)copy, system_page_size, false) &&
-            !system_failed(SYSTEM(mremap, copy, system_page_size, system_page_size,
-                                  MREMAP_MAYMOVE | MREMAP_FIXED, page)))
-            return true;
-    }
-    SYSTEM(munmap, copy, system_page_size);
+    rewrite->copy = (uintptr_t)copy;
+    if (checked_copy((void *)copy, rewrite->start, size))
+        return true;
+    SYSTEM(munmap, copy, size);
     return false;
 }
 
-static bool store_in_place(uintptr_t address, const void *bytes, size_t size)
+void rewrite_store(const struct rewrite *rewrite, uintptr_t address, const void *bytes, size_t size)
 {
-    if (!rewrite_set_writable(address, size, true))
+    memcpy((void *)(rewrite->copy != 0 ? rewrite->copy + (address - rewrite->start) : address),
+           bytes, size);
+}
+
+bool rewrite_finish(const struct rewrite *rewrite)
+{
+    const size_t size = rewrite->end - rewrite->start;
+    if (size == 0)
+        return true;
+    if (rewrite->copy == 0) {
+        rewrite_set_writable(rewrite->start, size, false);
+    } else if (!rewrite_set_writable(rewrite->copy, size, false) ||
+               system_failed(SYSTEM(mremap, rewrite->copy, size, size,
+                                    MREMAP_MAYMOVE | MREMAP_FIXED, rewrite->start))) {
+        SYSTEM(munmap, rewrite->copy, size);
         return false;
-    memcpy((void *)address, bytes, size);
-    rewrite_set_writable(address, size, false);
+    }
+    recording_set_flag(FORMAT_FLAG_PATCHED);
     return true;
 }
 
 bool rewrite_instruction(uintptr_t address, const void *bytes, size_t size)
 {
-    if (!(is_only_thread() ? store_in_place : replace_page)(address, bytes, size))
+    struct rewrite rewrite = {0};
+    rewrite_include(&rewrite, address, size);
+    if (!rewrite_begin(&rewrite, true))
         return false;
-    recording_set_flag(FORMAT_FLAG_PATCHED);
-    return true;
+    rewrite_store(&rewrite, address, bytes, size);
+    return rewrite_finish(&rewrite);
 }

@@ -1,138 +1,229 @@
 /* SPDX-License-Identifier: MIT */
-/* Executable memory for stubs. A forked child inherits it. Context: signal, for all. */
+/* Executable memory for stubs. A forked child inherits it. Context: signal, unless stated. */
 #include "stub_memory.h"
 
-#include <string.h>
 #include <sys/mman.h>
 
 #include "patch/patch.h"
 #include "rewrite.h"
 
 enum {
-    AREA_STUBS = 512,
-    AREA_LIMIT = STUB_LIMIT / AREA_STUBS,
-    AREA_SIZE = 64 * KB,
+    HOT_AREA_STUBS = 512,
+    HOT_AREA_LIMIT = STUB_LIMIT / HOT_AREA_STUBS,
+    HOT_AREA_SIZE = 64 * KB,
+    HOT_AREA_SPANS = 8 * HOT_AREA_STUBS,
+    AREA_LIMIT = 4096,
     STUB_ALIGNMENT = 64,
+    PLACEMENT_STEP = 64 * KB,
     PLACEMENT_TRIES = 32,
-};
-
-struct stub_records {
-    struct stub_origin origins[AREA_STUBS]; /* by address */
-    _Alignas(uintptr_t) char notes[AREA_STUBS][STUB_NOTES_SIZE];
 };
 
 struct stub_area {
     uintptr_t code;  /* 0 while the area is unused */
     uintptr_t owner; /* the start of the module */
-    uint32_t used, count;
-    struct stub_records *records; /* kept for the next owner */
+    size_t size, used;
+    uint32_t span_count;
+    bool is_hot;
+    uint32_t block, stub_count; /* of a hot area: which HOT_AREA_STUBS counters it gives out */
+
+    /* One mapping holds these three. Few frames are ever made, so most of it is never touched. */
+    char *notes;
+    struct stub_span *spans;
+    uint8_t *frames;
+    size_t records_size;
 };
 
 static struct stub_area areas[AREA_LIMIT];
 static uint32_t area_count;
+static bool block_is_taken[HOT_AREA_LIMIT];
 
-static bool within_reach(uintptr_t code, const struct load *load)
+/* Maps `size` bytes at `wanted`, or anywhere else that a 32-bit distance reaches from the load. */
+static uintptr_t map_in_reach(const struct load *load, uintptr_t wanted, size_t size)
 {
-    const uintptr_t low = code < load->start ? code : load->start;
-    const uintptr_t high = code + AREA_SIZE > load->end ? code + AREA_SIZE : load->end;
-    return high - low < INT32_MAX;
-}
-
-/* Maps an area below the module. Above an executable, it would be in the way of the heap. */
-static uintptr_t map_near(const struct load *load)
-{
-    uintptr_t distance = AREA_SIZE;
-    for (int i = 0; i < PLACEMENT_TRIES && distance < load->start; i++) {
-        const long code = system_mmap((load->start - distance) / AREA_SIZE * AREA_SIZE, AREA_SIZE,
-                                      PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (system_failed(code))
-            return 0;
-        if (within_reach((uintptr_t)code, load))
-            return (uintptr_t)code;
-        system_unmap((void *)code, AREA_SIZE);
-        distance += i < PLACEMENT_TRIES / 2 ? AREA_SIZE : distance / 2;
-    }
+    const long result = system_mmap(wanted / PLACEMENT_STEP * PLACEMENT_STEP, size,
+                                    PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (system_failed(result))
+        return 0;
+    /* Half of the reach on each side, so that all of a module's areas also reach each other. */
+    const uintptr_t code = (uintptr_t)result, reach = INT32_MAX / 2;
+    if (code + reach > load->end && code + size < load->start + reach)
+        return code;
+    system_unmap((void *)code, size);
     return 0;
 }
 
-static struct stub_area *add_area(const struct load *load)
+/* Prefers a place below the module. Above an executable it could get in the way of the heap, so
+ * there it goes as far off as it can. One that is not position-independent has only 4 MB below. */
+static uintptr_t map_near(const struct load *load, size_t size)
+{
+    uintptr_t top = load->start, code = 0;
+    for (const struct stub_area *area = areas; area < areas + area_count; area++)
+        if (area->code != 0 && area->owner == load->start && area->code < top)
+            top = area->code;
+    uintptr_t distance = size;
+    for (int i = 0; code == 0 && i < PLACEMENT_TRIES && distance + PLACEMENT_STEP <= top; i++) {
+        code = map_in_reach(load, top - distance, size);
+        distance += i < PLACEMENT_TRIES / 2 ? PLACEMENT_STEP : distance / 2;
+    }
+    top = load->start + INT32_MAX / 2;
+    for (const struct stub_area *area = areas; area < areas + area_count; area++)
+        if (area->code > load->start && area->owner == load->start && area->code < top)
+            top = area->code;
+    return code != 0 ? code : map_in_reach(load, top - size, size);
+}
+
+/* The area's code is writable and cannot run yet. */
+static struct stub_area *add_area(const struct load *load, size_t size, size_t span_limit,
+                                  size_t notes_size)
 {
     struct stub_area *area = areas;
     while (area < areas + area_count && area->code != 0)
         area++;
-    if (area == areas + AREA_LIMIT ||
-        (area->records == NULL && (area->records = system_map(sizeof *area->records)) == NULL))
+    notes_size = round_up(notes_size, sizeof(uintptr_t));
+    const size_t records_size =
+        notes_size + span_limit * (sizeof(struct stub_span) + STUB_FRAME_SIZE);
+    char *const records = area < areas + AREA_LIMIT ? system_map(records_size) : NULL;
+    if (records == NULL)
         return NULL;
-    const uintptr_t code = map_near(load);
-    if (code == 0)
+    const uintptr_t code = map_near(load, size);
+    if (code == 0) {
+        system_unmap(records, records_size);
         return NULL;
-    area->owner = load->start;
-    area->used = area->count = 0;
+    }
+    struct stub_span *const spans = (struct stub_span *)(records + notes_size);
+    *area = (struct stub_area){.owner = load->start,
+                               .size = size,
+                               .notes = records,
+                               .spans = spans,
+                               .frames = (uint8_t *)(spans + span_limit),
+                               .records_size = records_size};
     STORE(area->code, code);
     if (area == areas + area_count)
         STORE(area_count, area_count + 1);
     return area;
 }
 
-bool stub_memory_find(const struct load *load, struct stub_place *place)
+static void remove_area(struct stub_area *area)
+{
+    system_unmap((void *)EXCHANGE(area->code, 0), area->size);
+    system_unmap(area->notes, area->records_size);
+    if (area->is_hot)
+        block_is_taken[area->block] = false;
+}
+
+static struct stub_area *add_hot_area(const struct load *load)
+{
+    uint32_t block = 0;
+    while (block < HOT_AREA_LIMIT && block_is_taken[block])
+        block++;
+    struct stub_area *const area = block < HOT_AREA_LIMIT
+                                       ? add_area(load, HOT_AREA_SIZE, HOT_AREA_SPANS,
+                                                  (size_t)HOT_AREA_STUBS * STUB_NOTES_SIZE)
+                                       : NULL;
+    if (area != NULL) {
+        area->is_hot = block_is_taken[block] = true;
+        area->block = block;
+    }
+    return area;
+}
+
+static bool has_room_for_hot_stub(const struct stub_area *area, const struct load *load)
+{
+    return area->code != 0 && area->is_hot && area->owner == load->start &&
+           area->stub_count < HOT_AREA_STUBS && area->used + STUB_SIZE_LIMIT <= area->size &&
+           area->span_count + STUB_SPAN_LIMIT <= HOT_AREA_SPANS;
+}
+
+static struct code end_of(struct stub_area *area)
+{
+    return (struct code){.area = area,
+                         .bytes = (uint8_t *)area->code,
+                         .size = area->used,
+                         .spans = area->spans,
+                         .span_count = area->span_count,
+                         .counter = area->block * HOT_AREA_STUBS + area->stub_count,
+                         .notes = area->notes + (size_t)area->stub_count * STUB_NOTES_SIZE};
+}
+
+bool stub_memory_begin_hot(const struct load *load, struct code *code)
 {
     struct stub_area *area = areas;
-    while (area < areas + area_count &&
-           (area->code == 0 || area->owner != load->start || area->count == AREA_STUBS ||
-            area->used + STUB_SIZE_LIMIT > AREA_SIZE))
+    while (area < areas + area_count && !has_room_for_hot_stub(area, load))
         area++;
-    if (area == areas + area_count && (area = add_area(load)) == NULL)
-        return false;
-    *place = (struct stub_place){.area = area,
-                                 .address = area->code + area->used,
-                                 .counter = (uint32_t)(area - areas) * AREA_STUBS + area->count};
-    return true;
-}
-
-bool stub_memory_commit(const struct stub_place *place, const void *code, size_t size,
-                        const struct stub_origin *origin)
-{
-    struct stub_area *const area = place->area;
     /* The whole area is made writable. For a part of it, the kernel would have to split the mapping
      * and join it again, which is slower. */
-    if (!rewrite_set_writable(area->code, AREA_SIZE, true))
+    if (area == areas + area_count ? (area = add_hot_area(load)) == NULL
+                                   : !rewrite_set_writable(area->code, area->size, true))
         return false;
-    memcpy((void *)place->address, code, size);
-    rewrite_set_writable(area->code, AREA_SIZE, false);
-    area->used += round_up(size, STUB_ALIGNMENT);
-    area->records->origins[area->count] = *origin;
-    STORE(area->count, area->count + 1);
+    *code = end_of(area);
     return true;
 }
 
-void *stub_memory_notes(uint32_t counter)
+bool stub_memory_begin_area(const struct load *load, size_t size, size_t span_limit,
+                            size_t notes_size, struct code *code)
 {
-    return areas[counter / AREA_STUBS].records->notes[counter % AREA_STUBS];
+    struct stub_area *const area =
+        add_area(load, round_up(size, system_page_size), span_limit, notes_size);
+    if (area != NULL)
+        *code = end_of(area);
+    return area != NULL;
+}
+
+bool stub_memory_finish(const struct code *code)
+{
+    struct stub_area *const area = code->area;
+    if (!rewrite_set_writable(area->code, area->size, false) || code->failed) {
+        if (area->used == 0)
+            remove_area(area);
+        return false;
+    }
+    area->used = round_up(code->size, STUB_ALIGNMENT);
+    area->stub_count++;
+    STORE(area->span_count, code->span_count);
+    return true;
+}
+
+void stub_memory_drop(const struct code *code)
+{
+    remove_area(code->area);
 }
 
 void stub_memory_release(uintptr_t start, uintptr_t end)
 {
     for (struct stub_area *area = areas; area < areas + area_count; area++)
         if (area->code != 0 && area->owner >= start && area->owner < end)
-            system_unmap((void *)EXCHANGE(area->code, 0), AREA_SIZE);
+            remove_area(area);
 }
 
-const struct stub_origin *stub_memory_origin(uintptr_t pc)
+/* Context: hook. */
+static bool find_span(const struct stub_area *area, uintptr_t code, uintptr_t pc,
+                      struct stub_place *place)
+{
+    const uint32_t count = LOAD(area->span_count);
+    uint32_t next = 0;
+    for (uint32_t high = count; next < high;) {
+        const uint32_t middle = (next + high) / 2;
+        if (code + area->spans[middle].offset <= pc)
+            next = middle + 1;
+        else
+            high = middle;
+    }
+    if (next == 0)
+        return false;
+    place->span = &area->spans[next - 1];
+    place->start = code + place->span->offset;
+    place->end = code + (next < count ? area->spans[next].offset : area->size);
+    place->frame = area->frames + (size_t)(next - 1) * STUB_FRAME_SIZE;
+    return true;
+}
+
+bool stub_memory_find(uintptr_t pc, struct stub_place *place)
 {
     for (const struct stub_area *area = areas; area < areas + LOAD(area_count); area++) {
         const uintptr_t code = LOAD(area->code);
-        if (code == 0 || pc - code >= AREA_SIZE)
-            continue;
-        const struct stub_origin *const origins = area->records->origins;
-        uint32_t low = 0;
-        for (uint32_t high = LOAD(area->count); low < high;) {
-            const uint32_t middle = (low + high) / 2;
-            if (origins[middle].start <= pc)
-                low = middle + 1;
-            else
-                high = middle;
-        }
-        return low != 0 ? &origins[low - 1] : NULL;
+        /* The second look is for an area that was given to another module in between. */
+        if (code != 0 && pc - code < LOAD(area->size) && LOAD(area->code) == code)
+            return find_span(area, code, pc, place);
     }
-    return NULL;
+    return false;
 }

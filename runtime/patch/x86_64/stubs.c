@@ -1,66 +1,22 @@
 /* SPDX-License-Identifier: MIT */
-/* Generates the two kinds of stub. Context: signal, for all. */
+/* Generates each kind of stub. Context: signal, for all. */
 #include "stubs.h"
-
-#include <string.h>
 
 #include "patch/state.h"
 #include "state/started.h"
 #include "state/thread.h"
 
-/* A link takes at most 70 bytes, the end of a piece 14, and the rest of a chain 60. */
-_Static_assert(CHAIN_LINKS * 70 + EXCERPT_BODY + EXCERPT_PIECES * 14 + 60 <= STUB_SIZE_LIMIT,
+enum { SAVE_R11_SIZE = 5, EXCERPT_SIZE = PROLOGUE_LIMIT + EXCERPT_BODY + EXCERPT_PIECES * 14 };
+
+/* A link takes at most 80 bytes, and the rest of a chain 80. */
+_Static_assert(CHAIN_LINKS * 80 + MOVED_SIZE_LIMIT(ENTRY_MOVED_LIMIT) + EXCERPT_SIZE + 80 <=
+                   STUB_SIZE_LIMIT,
                "the longest chain must fit");
+_Static_assert(MOVED_SPAN_LIMIT(ENTRY_MOVED_LIMIT) + 2 * EXCERPT_PIECES + 4 <= STUB_SPAN_LIMIT,
+               "and so must its spans");
 
-struct code {
-    uintptr_t address;
-    size_t size;
-    uint8_t bytes[STUB_SIZE_LIMIT];
-};
-
-static void emit(struct code *code, const void *bytes, size_t size)
-{
-    memcpy(code->bytes + code->size, bytes, size);
-    code->size += size;
-}
-
-#define EMIT(code, ...)                                                                            \
-    emit(code, (const uint8_t[]){__VA_ARGS__}, sizeof(const uint8_t[]){__VA_ARGS__})
-
-static void emit_number(struct code *code, uint64_t number, size_t size)
-{
-    emit(code, &number, size);
-}
-
-/* A 32-bit displacement, for aim() to fill in. Returns where it ends. */
-static size_t emit_forward(struct code *code)
-{
-    emit_number(code, 0, 4);
-    return code->size;
-}
-
-static void aim(struct code *code, size_t from, size_t to)
-{
-    const uint32_t distance = (uint32_t)(to - from);
-    memcpy(code->bytes + from - sizeof distance, &distance, sizeof distance);
-}
-
-static void arrive(struct code *code, size_t from)
-{
-    aim(code, from, code->size);
-}
-
-static void emit_jump(struct code *code, uintptr_t target)
-{
-    const intptr_t distance = (intptr_t)(target - (code->address + code->size + BRANCH_SIZE));
-    if (distance == (int32_t)distance) {
-        EMIT(code, OPCODE_JUMP);
-        emit_number(code, (uint64_t)distance, 4);
-    } else {
-        EMIT(code, 0xff, 0x25, 0, 0, 0, 0); /* jmp *0(%rip) */
-        emit_number(code, target, 8);
-    }
-}
+/* The order of the addresses at the start of an area of entry stubs. */
+enum entry_hook { HOOK_FOR_FUNCTION, HOOK_FOR_FIRST_CALL, HOOK_FOR_SLOT };
 
 /* Saves r11 16 bytes below the stack pointer, where the return address of a call from the stub does
  * not overwrite it. */
@@ -79,8 +35,7 @@ static void emit_counter_offset(struct code *code, uint32_t counter)
     emit_number(code, STUB_COUNTERS_OFFSET + counter * sizeof(uint64_t *), 4);
 }
 
-/* Restores r11 afterwards. Returns the branch that is taken, with nothing counted or restored, if
- * the thread has no counter. */
+/* Returns the branch that is taken, with nothing counted, if the thread has no counter. */
 static size_t emit_count_in_r11(struct code *code, uint32_t counter)
 {
     EMIT(code, 0x64, 0x4c, 0x8b, 0x1c, 0x25); /* mov %fs:thread_current, %r11 */
@@ -90,7 +45,6 @@ static size_t emit_count_in_r11(struct code *code, uint32_t counter)
     EMIT(code, 0x4d, 0x85, 0xdb, 0x0f, 0x84); /* test %r11, %r11; jz */
     const size_t no_counter = emit_forward(code);
     EMIT(code, 0x49, 0xff, 0x03); /* incq (%r11) */
-    emit_restore_r11(code);
     return no_counter;
 }
 
@@ -106,49 +60,137 @@ static size_t emit_count_in_rbp(struct code *code, uint32_t counter)
     return no_counter;
 }
 
-static void emit_branch(struct code *code, uint8_t condition, uintptr_t target)
-{
-    EMIT(code, 0x0f, 0x80 | condition);
-    emit_number(code, target - (code->address + code->size + sizeof(int32_t)), 4);
-}
-
 static void emit_pieces(struct code *code, const struct excerpt *excerpt, uint32_t first,
-                        uint32_t end, struct stub_origin *origin)
+                        uint32_t end)
 {
-    for (uint32_t i = first; i < end; i++) {
-        const struct piece *const piece = &excerpt->pieces[i];
-        struct stub_copy *const copy = &origin->copies[i];
-        copy->start = (uint16_t)code->size;
-        copy->original = (int32_t)(excerpt->address + piece->offset - origin->before);
-        emit(code, excerpt->window + piece->offset, piece->size);
-        if (piece->end == PIECE_BRANCHES)
-            emit_branch(code, piece->condition, piece->target);
-        else if (piece->end == PIECE_JUMPS)
+    for (const struct piece *piece = excerpt->pieces + first; piece < excerpt->pieces + end;
+         piece++) {
+        const uintptr_t address = excerpt->address + piece->offset;
+        emit_moved(code, &(struct moved){.bytes = excerpt->window + piece->offset,
+                                         .address = address,
+                                         .size = piece->size});
+        if (piece->end != PIECE_GOES_ON)
+            emit_begin_copy(code, address + piece->size);
+        if (piece->end == PIECE_BRANCHES) {
+            EMIT(code, 0x0f, 0x80 | piece->condition);
+            emit_distance(code, piece->target);
+        } else if (piece->end == PIECE_JUMPS) {
             emit_jump(code, piece->target);
-        else if (piece->end == PIECE_RETURNS)
+        } else if (piece->end == PIECE_RETURNS) {
             EMIT(code, OPCODE_RETURN);
-        copy->end = (uint16_t)code->size;
+        }
     }
 }
 
-bool stub_write_direct(const struct stub_place *place, const struct excerpt *excerpt)
+/* The program's pc while an entry is counted. Where no code of the program's fits, any function's
+ * first instruction will do: the stack holds just a return address. */
+static uintptr_t origin_of(const struct entry *entry)
 {
-    struct code code = {.address = place->address};
-    struct stub_origin origin = {.start = place->address,
-                                 .before = excerpt->address + excerpt->rbp_free_at};
-    const bool in_rbp = excerpt->rbp_free_at != 0;
-    emit_pieces(&code, excerpt, 0, 1, &origin);
-    if (!in_rbp)
-        emit_save_r11(&code);
-    const size_t no_counter =
-        (in_rbp ? emit_count_in_rbp : emit_count_in_r11)(&code, place->counter);
-    emit_pieces(&code, excerpt, 1, excerpt->count, &origin);
+    return entry->plan.way == ENTRY_BY_JUMP || entry->plan.way == ENTRY_BY_HOP
+               ? entry->plan.start + entry->plan.kept
+               : patch_hooks.fentry;
+}
 
-    arrive(&code, no_counter);
-    if (!in_rbp)
-        emit_restore_r11(&code);
-    emit_jump(&code, origin.before);
-    return stub_memory_commit(place, code.bytes, code.size, &origin);
+static void emit_load_site(struct code *code, const struct callee *callee)
+{
+    if (callee->entry != NULL && callee->entry->plan.way == ENTRY_BY_CALL) {
+        EMIT(code, 0x4c, 0x8b, 0x9c, 0x24); /* mov depth+8(%rsp), %r11 */
+        emit_number(code, callee->entry->plan.depth + sizeof(uintptr_t), 4);
+    } else if (callee->entry != NULL || callee->hook.fentry) {
+        EMIT(code, 0x4c, 0x8b, 0x1c, 0x24); /* mov (%rsp), %r11 */
+    } else {
+        EMIT(code, 0x4c, 0x8b, 0x5d, 0x08); /* mov 8(%rbp), %r11 */
+    }
+}
+
+/* Does what the entry's moved instructions did. Returns whether control goes on behind them. */
+static bool emit_entry_work(struct code *code, const struct entry *entry)
+{
+    const struct plan_entry *const plan = &entry->plan;
+    if (plan->slot != 0) {
+        EMIT(code, 0xff, 0x25); /* jmp *slot(%rip) */
+        emit_distance(code, plan->slot);
+        return false;
+    }
+    return emit_moved(code, &(struct moved){.bytes = entry->moved,
+                                            .address = plan->start + plan->kept,
+                                            .size = plan->moved,
+                                            .lead = plan->kept});
+}
+
+void stub_write_hook_addresses(struct code *code)
+{
+    const uintptr_t hooks[] = {[HOOK_FOR_FUNCTION] = patch_hooks.function_from_stub,
+                               [HOOK_FOR_FIRST_CALL] = patch_hooks.first_call_from_stub,
+                               [HOOK_FOR_SLOT] = patch_hooks.slot_from_stub};
+    emit(code, hooks, sizeof hooks);
+}
+
+void stub_write_entry(struct code *code, struct entry *entry, uintptr_t called)
+{
+    const struct plan_entry *const plan = &entry->plan;
+    enum entry_hook hook = plan->slot != 0 ? HOOK_FOR_SLOT : HOOK_FOR_FUNCTION;
+    entry->stub = code_here(code);
+    emit_begin_counting(code, origin_of(entry), entry);
+    emit_save_r11(code);
+    if (plan->way == ENTRY_BY_CALL) {
+        hook = HOOK_FOR_FIRST_CALL;
+        emit_load_site(code, &(struct callee){.entry = entry});
+        EMIT(code, 0x4c, 0x89, 0x5c, 0x24, 0xc8); /* mov %r11, -56(%rsp) */
+    }
+    EMIT(code, 0x4c, 0x8d, 0x1d); /* lea callee(%rip), %r11 */
+    emit_distance(code, plan->slot != 0 ? plan->slot : plan->start + 1);
+    EMIT(code, 0xff, 0x15); /* call *hook(%rip) */
+    emit_distance(code, (uintptr_t)code->bytes + hook * sizeof(uintptr_t));
+
+    entry->past_count = code_here(code);
+    if (plan->way == ENTRY_BY_CALL) {
+        EMIT(code, OPCODE_JUMP);
+        emit_distance(code, called);
+    } else if (emit_entry_work(code, entry)) {
+        const uintptr_t rest = plan->start + plan->kept + plan->moved;
+        emit_begin_copy(code, rest);
+        EMIT(code, OPCODE_JUMP);
+        emit_distance(code, rest);
+    }
+}
+
+/* What follows the count in a hot stub. An empty excerpt for an entry says that its code is out of
+ * reach, or cannot be repeated. */
+static void emit_after_count(struct code *code, const struct callee *callee,
+                             const struct excerpt *excerpt, uint32_t first_piece)
+{
+    const struct entry *const entry = callee->entry;
+    if (entry != NULL && entry->plan.slot == 0 && excerpt->count == 0)
+        emit_jump(code, entry->past_count);
+    else if (entry == NULL || emit_entry_work(code, entry))
+        emit_pieces(code, excerpt, first_piece, excerpt->count);
+}
+
+void stub_write_direct(struct code *code, const struct callee *callee,
+                       const struct excerpt *excerpt)
+{
+    const struct entry *const entry = callee->entry;
+    const bool in_rbp = excerpt->rbp_free_at != 0;
+    /* The ABI lets a PLT change r11. */
+    const bool saves_r11 = !in_rbp && (entry == NULL || entry->plan.slot == 0);
+    const uintptr_t origin =
+        entry != NULL ? origin_of(entry) : excerpt->address + excerpt->rbp_free_at;
+    const uint32_t pieces_before = entry == NULL;
+    emit_pieces(code, excerpt, 0, pieces_before);
+    emit_begin_counting(code, origin, entry);
+    if (saves_r11)
+        emit_save_r11(code);
+    const size_t no_counter = (in_rbp ? emit_count_in_rbp : emit_count_in_r11)(code, code->counter);
+    if (saves_r11)
+        emit_restore_r11(code);
+    emit_after_count(code, callee, excerpt, pieces_before);
+
+    emit_begin_counting(code, origin, entry);
+    emit_aim(code, no_counter, code_here(code));
+    if (saves_r11)
+        emit_restore_r11(code);
+    emit_jump(code, entry != NULL ? entry->stub : origin);
 }
 
 /* Returns the displacement that is to lead to the site's address. */
@@ -158,54 +200,70 @@ static size_t emit_compare_site(struct code *code)
     return emit_forward(code);
 }
 
-static void emit_hook_call(struct code *code, const struct hook_call *hook)
+/* Expects r11 to be saved. */
+static void emit_way_to_hook(struct code *code, const struct callee *callee)
 {
+    if (callee->entry != NULL) {
+        emit_jump(code, callee->entry->stub + SAVE_R11_SIZE);
+        return;
+    }
     EMIT(code, 0x49, 0xbb); /* movabs $callee, %r11 */
-    emit_number(code, hook->end, 8);
+    emit_number(code, callee->hook.end, 8);
     EMIT(code, 0xff, 0x15); /* call *hook(%rip) */
     const size_t hook_address = emit_forward(code);
-    emit_jump(code, hook->end);
-    arrive(code, hook_address);
-    emit_number(code, hook->fentry ? patch_hooks.fentry_from_stub : patch_hooks.mcount_from_stub,
-                8);
+    emit_jump(code, callee->hook.end);
+    emit_aim(code, hook_address, code_here(code));
+    emit_number(
+        code, callee->hook.fentry ? patch_hooks.fentry_from_stub : patch_hooks.mcount_from_stub, 8);
 }
 
 /* The first site falls through to its count; the others are one taken branch further away. */
-bool stub_write_chain(const struct stub_place *place, const struct chain *chain,
-                      const struct excerpt *excerpt)
+void stub_write_chain(struct code *code, const struct chain *chain, const struct excerpt *excerpt)
 {
-    struct code code = {.address = place->address};
+    const struct callee *const callee = &chain->callee;
+    const struct entry *const entry = callee->entry;
+    const uintptr_t origin = entry != NULL ? origin_of(entry) : callee->hook.end;
     size_t site[CHAIN_LINKS], found[CHAIN_LINKS], no_counter[CHAIN_LINKS];
-    emit_save_r11(&code);
-    if (chain->hook.fentry)
-        EMIT(&code, 0x4c, 0x8b, 0x1c, 0x24); /* mov (%rsp), %r11 */
-    else
-        EMIT(&code, 0x4c, 0x8b, 0x5d, 0x08); /* mov 8(%rbp), %r11 */
-    site[0] = emit_compare_site(&code);
-    EMIT(&code, 0x0f, 0x85); /* jne */
-    const size_t others = emit_forward(&code);
-    no_counter[0] = emit_count_in_r11(&code, chain->counters[0]);
-    struct stub_origin origin = {.start = place->address, .before = chain->hook.end};
-    emit_pieces(&code, excerpt, 0, excerpt->count, &origin);
+    emit_begin_counting(code, origin, entry);
+    emit_save_r11(code);
+    emit_load_site(code, callee);
+    site[0] = emit_compare_site(code);
+    EMIT(code, 0x0f, 0x85); /* jne */
+    const size_t others = emit_forward(code);
+    no_counter[0] = emit_count_in_r11(code, chain->counters[0]);
+    emit_restore_r11(code);
+    emit_after_count(code, callee, excerpt, 0);
 
-    arrive(&code, others);
+    emit_begin_counting(code, origin, entry);
+    emit_aim(code, others, code_here(code));
     for (uint32_t i = 1; i < chain->length; i++) {
-        site[i] = emit_compare_site(&code);
-        EMIT(&code, 0x0f, 0x84); /* je */
-        found[i] = emit_forward(&code);
+        site[i] = emit_compare_site(code);
+        EMIT(code, 0x0f, 0x84); /* je */
+        found[i] = emit_forward(code);
     }
-    const size_t hook_call = code.size;
-    emit_hook_call(&code, &chain->hook);
+    const uintptr_t way_to_hook = code_here(code);
+    emit_way_to_hook(code, callee);
 
     for (uint32_t i = 1; i < chain->length; i++) {
-        arrive(&code, found[i]);
-        no_counter[i] = emit_count_in_r11(&code, chain->counters[i]);
-        emit_jump(&code, chain->hook.end);
+        emit_aim(code, found[i], code_here(code));
+        no_counter[i] = emit_count_in_r11(code, chain->counters[i]);
+        emit_restore_r11(code);
+        emit_jump(code, entry != NULL ? entry->past_count : callee->hook.end);
     }
     for (uint32_t i = 0; i < chain->length; i++) {
-        aim(&code, no_counter[i], hook_call);
-        arrive(&code, site[i]);
-        emit_number(&code, chain->sites[i], 8);
+        emit_aim(code, no_counter[i], way_to_hook);
+        emit_aim(code, site[i], code_here(code));
+        emit_number(code, chain->sites[i], 8);
     }
-    return stub_memory_commit(place, code.bytes, code.size, &origin);
+}
+
+uintptr_t stub_chain_origin(const struct callee *callee)
+{
+    const struct entry *const entry = callee->entry;
+    if (entry == NULL)
+        return callee->hook.start;
+    /* Where no jump leads to the stub, its first instruction makes way. The chain repeats that. */
+    return entry->plan.way == ENTRY_BY_JUMP  ? entry->plan.start + entry->plan.kept
+           : entry->plan.way == ENTRY_BY_HOP ? entry->plan.hop
+                                             : entry->stub;
 }

@@ -1,31 +1,59 @@
 /* SPDX-License-Identifier: MIT */
-/* Generates the two kinds of stub. Both keep every register, leave the stack
- * pointer alone while they count, and fall back on the hook where the thread has no counter for
- * them. Context: signal, for all. */
+/* Generates each kind of stub. All keep every register that the program can see, and leave the
+ * stack pointer alone while they count. That of a hot arc falls back on the hook where the thread
+ * has no counter for it. Context: signal, for all. */
 #ifndef ARCPROF_PATCH_X86_64_STUBS_H
 #define ARCPROF_PATCH_X86_64_STUBS_H
 
-#include "instructions.h"
-#include "stub_memory.h"
+#include "emit.h"
+#include "excerpt.h"
+#include "plan/plan.h"
 
-enum { CHAIN_LINKS = 16 };
+enum {
+    CHAIN_LINKS = 16,
+    ENTRY_STUB_SIZE = 40, /* at most, and the moved instructions */
+    ENTRY_STUB_SPANS = 3, /* likewise */
+};
 
-/* The callers that one function counts in place of its hook call, hottest first. */
-struct chain {
+/* A plan's entry that has its stub. */
+struct entry {
+    struct plan_entry plan;
+    uintptr_t stub;
+    uintptr_t past_count; /* in the stub */
+    const uint8_t *moved; /* the bytes as they were */
+};
+
+/* What brings a callee's calls to the hook: an entry's stub, or else its own call of a -pg hook. */
+struct callee {
+    const struct entry *entry;
     struct hook_call hook;
+};
+
+/* The callers that one callee counts without the hook, hottest first. */
+struct chain {
+    struct callee callee;
     uint32_t length;
     uint32_t counters[CHAIN_LINKS];
     uintptr_t sites[CHAIN_LINKS];
 };
 
-/* Writes the stub that a direct call is pointed at. It counts the call, and then runs the excerpt,
- * which starts at the callee's entry. */
-bool stub_write_direct(const struct stub_place *place, const struct excerpt *excerpt);
+/* The addresses of the hooks that all of an area's entry stubs share. They come first. */
+void stub_write_hook_addresses(struct code *code);
 
-/* Writes the stub that a function jumps to in place of its hook call. It finds the return address
- * among the chain's sites, counts, and jumps back. For the first site it runs the excerpt, which
- * starts after the hook call, and does not jump back. */
-bool stub_write_chain(const struct stub_place *place, const struct chain *chain,
-                      const struct excerpt *excerpt);
+/* Writes the stub that calls the hook for an entry, and fills in the entry's addresses.
+ * `called` is where the call led that ENTRY_BY_CALL takes over. */
+void stub_write_entry(struct code *code, struct entry *entry, uintptr_t called);
+
+/* Writes the stub that a direct call is pointed at. It counts the call, repeats what the callee
+ * does before its count, and goes on with the excerpt. */
+void stub_write_direct(struct code *code, const struct callee *callee,
+                       const struct excerpt *excerpt);
+
+/* Writes the stub that a callee jumps to in place of the hook. It finds the return address among
+ * the chain's sites, counts, and jumps back. For the first site it runs the excerpt instead. */
+void stub_write_chain(struct code *code, const struct chain *chain, const struct excerpt *excerpt);
+
+/* Where a jump to the callee's chain is to be written. */
+uintptr_t stub_chain_origin(const struct callee *callee);
 
 #endif

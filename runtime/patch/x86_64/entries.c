@@ -1,0 +1,291 @@
+/* SPDX-License-Identifier: MIT */
+/* Carries out a plan on x86-64. All stubs are written before any of the module's code changes.
+ * Context: signal, for all. */
+#include "patch/entries.h"
+
+#include <string.h>
+
+#include "patch/state.h"
+#include "rewrite.h"
+#include "stubs.h"
+#include "x86/decoder.h"
+
+enum { HOOK_ADDRESSES_SIZE = 64, SHORT_JUMP_SIZE = 2, OPCODE_SHORT_JUMP = 0xeb, SEGMENT_LIMIT = 8 };
+
+/* New bytes for one instruction. */
+struct edit {
+    uintptr_t address;
+    uint8_t size;
+    uint8_t bytes[X86_LENGTH_MAX];
+};
+
+/* Puts a 32-bit distance to `target` behind the edit's bytes so far. */
+static void add_distance(struct edit *edit, uintptr_t target)
+{
+    const uint32_t distance = (uint32_t)(target - (edit->address + edit->size + sizeof distance));
+    memcpy(edit->bytes + edit->size, &distance, sizeof distance);
+    edit->size += sizeof distance;
+}
+
+static struct edit jump_edit(uintptr_t address, uintptr_t target)
+{
+    struct edit edit = {.address = address, .size = 1, .bytes = {OPCODE_JUMP}};
+    add_distance(&edit, target);
+    return edit;
+}
+
+/* The plan's maker has decoded it, so this cannot fail. */
+static struct x86_instruction instruction_at(uintptr_t address)
+{
+    struct x86_instruction fields;
+    x86_decode(X86_MODE_64, (const uint8_t *)address, X86_LENGTH_MAX, &fields);
+    return fields;
+}
+
+/* The instruction at `address`, up to its last `dropped` bytes. */
+static struct edit start_of_instruction(uintptr_t address, size_t dropped)
+{
+    struct edit edit = {.address = address,
+                        .size = (uint8_t)(instruction_at(address).length - dropped)};
+    memcpy(edit.bytes, (const void *)address, edit.size);
+    return edit;
+}
+
+static struct edit retarget(uintptr_t address, uintptr_t target)
+{
+    struct edit edit = start_of_instruction(address, sizeof(int32_t));
+    add_distance(&edit, target);
+    return edit;
+}
+
+/* Each keeps the instruction's length. */
+static struct edit slot_detour_edit(const struct plan_detour *detour, uintptr_t stub)
+{
+    struct edit edit = start_of_instruction(detour->address, sizeof(int32_t));
+    uint8_t *const opcode = &edit.bytes[edit.size - 2];
+    if (detour->kind == DETOUR_LOAD) {
+        *opcode = 0x8d; /* lea */
+    } else {
+        /* A segment prefix means nothing to a direct call or jump. */
+        memset(edit.bytes, 0x2e, edit.size);
+        opcode[1] = detour->kind == DETOUR_CALL ? OPCODE_CALL : OPCODE_JUMP;
+    }
+    add_distance(&edit, stub);
+    return edit;
+}
+
+/* The changes to a module, by executable segment. They are gone through twice: to find their
+ * extent, and then to store them. */
+struct changes {
+    struct segment {
+        uintptr_t start, end;
+        struct rewrite rewrite; /* empty if nothing in the segment changes */
+    } segments[SEGMENT_LIMIT];
+    size_t segment_count;
+    bool storing;
+};
+
+static void change(struct changes *changes, struct edit edit)
+{
+    for (size_t i = 0; i < changes->segment_count; i++) {
+        struct segment *const segment = &changes->segments[i];
+        if (edit.address < segment->start || edit.address >= segment->end)
+            continue;
+        if (changes->storing)
+            rewrite_store(&segment->rewrite, edit.address, edit.bytes, edit.size);
+        else
+            rewrite_include(&segment->rewrite, edit.address, edit.size);
+    }
+}
+
+static bool is_among_moved(const struct plan_entry *entry, uintptr_t address)
+{
+    return address - (entry->start + entry->kept) < entry->moved;
+}
+
+static void change_detour(struct changes *changes, const struct plan_detour *detour,
+                          const struct entry *entry)
+{
+    if (detour->kind != DETOUR_LOOP) {
+        change(changes, slot_detour_edit(detour, entry->stub));
+    } else if (is_among_moved(&entry->plan, detour->address)) {
+        /* The copy in the stub loops by itself. */
+    } else if (detour->hop == 0) {
+        change(changes, retarget(detour->address, entry->past_count));
+    } else {
+        struct edit edit = start_of_instruction(detour->address, 1);
+        edit.bytes[edit.size] = (uint8_t)(detour->hop - (edit.address + edit.size + 1));
+        edit.size++;
+        change(changes, edit);
+        change(changes, jump_edit(detour->hop, entry->past_count));
+    }
+}
+
+/* The moved bytes behind the jump stay as they were. Nothing leads to them. */
+static void change_entry(struct changes *changes, const struct entry *entry)
+{
+    const struct plan_entry *const plan = &entry->plan;
+    const uintptr_t first = plan->start + plan->kept;
+    if (plan->way == ENTRY_BY_JUMP) {
+        change(changes, jump_edit(first, entry->stub));
+    } else if (plan->way == ENTRY_BY_HOP) {
+        const uint8_t distance = (uint8_t)(plan->hop - first - SHORT_JUMP_SIZE);
+        change(changes, (struct edit){first, SHORT_JUMP_SIZE, {OPCODE_SHORT_JUMP, distance}});
+        change(changes, jump_edit(plan->hop, entry->stub));
+    } else if (plan->way == ENTRY_BY_CALL) {
+        change(changes, retarget(first, entry->stub));
+    }
+}
+
+/* Entries come last, as a jump may cover a detour that has moved with the entry's bytes. */
+static void change_all(struct changes *changes, const struct plan *plan,
+                       const struct entry *entries)
+{
+    for (const struct plan_detour *detour = plan->detours;
+         detour < plan->detours + plan->detour_count; detour++)
+        change_detour(changes, detour, &entries[detour->entry]);
+    for (size_t i = 0; i < plan->entry_count; i++)
+        change_entry(changes, &entries[i]);
+}
+
+/* The entry, among those of functions, whose moved bytes hold `address`; or NULL. `functions` are
+ * in the order of their addresses. */
+static struct entry *find_mover(struct entry *functions, size_t count, uintptr_t address)
+{
+    size_t next = 0;
+    for (size_t high = count; next < high;) {
+        const size_t middle = (next + high) / 2;
+        if (functions[middle].plan.start <= address)
+            next = middle + 1;
+        else
+            high = middle;
+    }
+    return next > 0 && is_among_moved(&functions[next - 1].plan, address) ? &functions[next - 1]
+                                                                          : NULL;
+}
+
+/* Saves the functions' moved bytes at `store`, with the detours to slots that lie among them. */
+static void save_moved(const struct plan *plan, struct entry *entries, uint8_t *store)
+{
+    struct entry *functions = NULL;
+    size_t count = 0;
+    for (struct entry *entry = entries; entry < entries + plan->entry_count; entry++) {
+        if (entry->plan.slot != 0)
+            continue;
+        if (count++ == 0)
+            functions = entry;
+        entry->moved =
+            memcpy(store, (const void *)(entry->plan.start + entry->plan.kept), entry->plan.moved);
+        store += entry->plan.moved;
+    }
+    for (const struct plan_detour *detour = plan->detours;
+         detour < plan->detours + plan->detour_count; detour++) {
+        const struct entry *const mover =
+            detour->kind != DETOUR_LOOP ? find_mover(functions, count, detour->address) : NULL;
+        if (mover == NULL)
+            continue;
+        const struct edit edit = slot_detour_edit(detour, entries[detour->entry].stub);
+        const size_t offset = detour->address - (mover->plan.start + mover->plan.kept);
+        memcpy((uint8_t *)mover->moved + offset, edit.bytes, edit.size);
+    }
+}
+
+static void write_stubs(struct code *code, const struct plan *plan)
+{
+    struct entry *const entries = code->notes, *const end = entries + plan->entry_count;
+    stub_write_hook_addresses(code);
+    for (struct entry *entry = entries; entry < end; entry++) {
+        entry->plan = plan->entries[entry - entries];
+        if (entry->plan.slot != 0)
+            stub_write_entry(code, entry, 0);
+    }
+    save_moved(plan, entries, (uint8_t *)end);
+    for (struct entry *entry = entries; entry < end; entry++) {
+        if (entry->plan.slot != 0)
+            continue;
+        uintptr_t called = 0;
+        if (entry->plan.way == ENTRY_BY_CALL) {
+            const uintptr_t call = entry->plan.start + entry->plan.kept;
+            const struct x86_instruction fields = instruction_at(call);
+            called = x86_target(&fields, call);
+        }
+        stub_write_entry(code, entry, called);
+    }
+}
+
+static bool find_segments(struct changes *changes, const struct plan_module *module)
+{
+    for (const Elf64_Phdr *header = module->headers;
+         header < module->headers + module->header_count; header++) {
+        if (header->p_type != PT_LOAD || !(header->p_flags & PF_X))
+            continue;
+        if (changes->segment_count == SEGMENT_LIMIT)
+            return false;
+        const uintptr_t start = module->bias + header->p_vaddr;
+        changes->segments[changes->segment_count++] =
+            (struct segment){.start = start, .end = start + header->p_memsz};
+    }
+    return true;
+}
+
+/* The stubs are given up unless something may lead to them. */
+static enum format_reason change_module(struct changes *changes, const struct plan *plan,
+                                        const struct code *code, bool running)
+{
+    change_all(changes, plan, code->notes);
+    struct segment *const first = changes->segments, *const end = first + changes->segment_count;
+    struct segment *begun = first;
+    while (begun < end && !rewrite_is_writable(&begun->rewrite) &&
+           rewrite_begin(&begun->rewrite, running))
+        begun++;
+    enum format_reason reason = FORMAT_REASON_NONE;
+    if (begun == end) {
+        changes->storing = true;
+        change_all(changes, plan, code->notes);
+    } else {
+        reason = rewrite_is_possible() ? FORMAT_REASON_OWN_CODE : FORMAT_REASON_REFUSED;
+        stub_memory_drop(code);
+    }
+    for (struct segment *segment = first; segment < begun; segment++)
+        if (!rewrite_finish(&segment->rewrite))
+            reason = FORMAT_REASON_REFUSED;
+    return reason;
+}
+
+static enum format_reason install(const struct load *load, const struct plan_module *module,
+                                  const struct plan *plan, bool running)
+{
+    struct changes changes = {0};
+    if (!rewrite_is_possible())
+        return FORMAT_REASON_REFUSED;
+    if (rewrite_debugger_is_attached())
+        return FORMAT_REASON_DEBUGGER;
+    if (!find_segments(&changes, module))
+        return FORMAT_REASON_NOT_DECODED;
+    size_t size = HOOK_ADDRESSES_SIZE, spans = 0, notes = 0;
+    for (const struct plan_entry *entry = plan->entries; entry < plan->entries + plan->entry_count;
+         entry++) {
+        const size_t moved = entry->slot == 0 ? entry->moved : 0;
+        size += ENTRY_STUB_SIZE + MOVED_SIZE_LIMIT(moved);
+        spans += ENTRY_STUB_SPANS + MOVED_SPAN_LIMIT(moved);
+        notes += sizeof(struct entry) + moved;
+    }
+    struct code code;
+    if (!stub_memory_begin_area(load, size, spans, notes, &code))
+        return FORMAT_REASON_NO_MEMORY;
+    write_stubs(&code, plan);
+    if (!stub_memory_finish(&code))
+        return code.failed ? FORMAT_REASON_UNMOVABLE : FORMAT_REASON_REFUSED;
+    return change_module(&changes, plan, &code, running);
+}
+
+enum format_reason entries_install(const struct load *load, const struct plan_module *module,
+                                   const struct plan *plan, bool running)
+{
+    if (plan->entry_count == 0)
+        return FORMAT_REASON_NONE;
+    lock_acquire(&patch_process()->patch_lock);
+    const enum format_reason reason = install(load, module, plan, running);
+    lock_release(&patch_process()->patch_lock);
+    return reason;
+}
