@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/xattr.h>
@@ -16,7 +17,7 @@
 
 extern const ElfW(Ehdr) __ehdr_start; /* the launcher's own header, from the linker */
 
-enum { SCRIPT_LINE_MAX = 256 };
+enum { SCRIPT_LINE_MAX = 256, NOTES_MAX = 1024 };
 
 static bool is_runnable(const char *path, struct stat *status)
 {
@@ -97,6 +98,46 @@ static bool holds_runtime(int fd, size_t size)
     return found;
 }
 
+/* Go's linker gives each program a note of this name. */
+static bool is_go(int fd, const ElfW(Ehdr) * header)
+{
+    ElfW(Phdr) segment;
+    for (size_t i = 0; i < header->e_phnum; i++) {
+        char notes[NOTES_MAX];
+        off_t offset = (off_t)(header->e_phoff + i * sizeof segment);
+        if (pread(fd, &segment, sizeof segment, offset) != sizeof segment ||
+            segment.p_type != PT_NOTE)
+            continue;
+        ssize_t size = pread(fd, notes, MIN(segment.p_filesz, sizeof notes), (off_t)segment.p_offset);
+        static const char type_and_name[] = "\4\0\0\0Go\0";
+        if (size > 0 && memmem(notes, (size_t)size, type_and_name, sizeof type_and_name) != NULL)
+            return true;
+    }
+    return false;
+}
+
+static bool wants_counts(void)
+{
+    const char *list = getenv("ARCPROF_COUNT");
+    return list != NULL && *list != '\0' && strcmp(list, "0") != 0;
+}
+
+/* For a program of our own processor, under --count. */
+static void check_countable(const char *path, int fd, const ElfW(Ehdr) * header, size_t size)
+{
+    const bool alone = is_static(fd, header);
+    if (alone && !holds_runtime(fd, size))
+        warnx("%s is statically linked, so it will be neither counted nor sampled; --count needs "
+              "a dynamically linked program",
+              path);
+    else if (alone)
+        warnx("%s is statically linked, so --count adds nothing to its hooks' counts", path);
+    else if (header->e_machine != EM_X86_64)
+        warnx("--count only samples on this processor; for counts, compile with -pg");
+    else if (is_go(fd, header))
+        warnx("%s is a Go program, so --count will leave its own code alone", path);
+}
+
 static void check_image(const char *path, const struct stat *status)
 {
     const char *privilege = privilege_of(path, status);
@@ -113,6 +154,8 @@ static void check_image(const char *path, const struct stat *status)
         if (header.e_machine != __ehdr_start.e_machine ||
             header.e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS])
             warnx("%s is for another processor or word size, so it will not be profiled", path);
+        else if (wants_counts())
+            check_countable(path, fd, &header, (size_t)status->st_size);
         else if (is_static(fd, &header) && !holds_runtime(fd, (size_t)status->st_size))
             warnx("%s is statically linked, so it will not be profiled; relink it with "
                   "-larcprof, or without -static",

@@ -112,7 +112,7 @@ static char **find_environment(void)
 
 static const char *variable(const char *name_and_sign)
 {
-    for (char **slot = first_environment; slot != NULL && *slot != NULL; slot++) {
+    for (char **slot = first_environment; *slot != NULL; slot++) {
         const char *const value = text_after(*slot, name_and_sign);
         if (value != NULL)
             return value;
@@ -168,7 +168,8 @@ static void nothing(void)
 
 __attribute__((used)) static void (*on_relocation(void))(void)
 {
-    first_environment = find_environment();
+    if ((first_environment = find_environment()) == NULL)
+        return nothing;
     const char *const count = variable("ARCPROF_COUNT=");
     if (*count == '\0' || strcmp(count, "0") == 0 || strcmp(variable("ARCPROF_PATCH="), "0") == 0 ||
         auxiliary_value(AT_SECURE, true) || system_is_valgrind())
