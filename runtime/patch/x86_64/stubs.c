@@ -184,13 +184,16 @@ void stub_write_direct(struct code *code, const struct callee *callee,
     const size_t no_counter = (in_rbp ? emit_count_in_rbp : emit_count_in_r11)(code, code->counter);
     if (saves_r11)
         emit_restore_r11(code);
+    /* mold's PLT tells the lazy resolver the symbol in r11. */
+    if (entry != NULL && !decode_does_nothing(entry->plan.start, entry->plan.kept))
+        emit(code, (const void *)entry->plan.start, entry->plan.kept);
     emit_after_count(code, callee, excerpt, pieces_before);
 
     emit_begin_counting(code, origin, entry);
     emit_aim(code, no_counter, code_here(code));
     if (saves_r11)
         emit_restore_r11(code);
-    emit_jump(code, entry != NULL ? entry->stub : origin);
+    emit_jump(code, entry == NULL ? origin : entry->plan.start ?: entry->stub);
 }
 
 /* Returns the displacement that is to lead to the site's address. */
