@@ -1,7 +1,7 @@
 """Programs that state their own answers, one a line, in their first comment:
 
 build: COMMAND        run in order; the last makes the program, and is linked with arcprof
-launch: yes           leave the program unlinked, and run it under the launcher
+launch: yes|OPTION    leave the program unlinked, and run it under the launcher
 dies: SIGNAL          it ends by this signal instead of status 0
 calls: FUNCTION N     exact, over all threads and processes
 arc: CALLER CALLEE N  exact
@@ -23,6 +23,8 @@ from harness import CXX_OF, LAUNCHER, LINK_FLAGS, PROGRAMS, Report, Workspace, n
 
 DIRECTORY = PROGRAMS / "cases"
 CASES = sorted(DIRECTORY.glob("*.c*"))
+# Those whose answers need patched code.
+CALL_CASES = sorted(DIRECTORY.glob("calls/*.c*"))
 
 
 def share_tolerance(report: Report) -> float:
@@ -43,7 +45,9 @@ def marks(case: Path) -> list[pytest.MarkDecorator]:
     return [pytest.mark.alone] if by_ticks else []
 
 
-def build(work: Workspace, case: Path, cc: str, link_flags: Sequence[str] = LINK_FLAGS) -> None:
+def build(
+    work: Workspace, case: Path, cc: str, link_flags: Sequence[str] = LINK_FLAGS, without: str = ""
+) -> None:
     for source in (case, *DIRECTORY.glob("*.h")):
         shutil.copy(source, work.path)
     driver, *flags = shlex.split(cc)
@@ -53,14 +57,14 @@ def build(work: Workspace, case: Path, cc: str, link_flags: Sequence[str] = LINK
     for language, *words in commands:
         compiler = driver if language == "cc" else CXX_OF[driver]
         need(compiler)
-        work.run(compiler, *flags, *words)
+        work.run(compiler, *flags, *(word for word in words if word != without))
 
 
 def run(
     work: Workspace, case: Path, env: dict[str, str] | None = None, emulator: Sequence[str] = ()
 ) -> None:
     settings = dict(directives(case))
-    launcher = [LAUNCHER] if "launch" in settings else []
+    launcher = [LAUNCHER, *set(settings["launch"]) - {"yes"}] if "launch" in settings else []
     status = -signal.Signals["SIG" + settings["dies"][0]] if "dies" in settings else 0
     done = work.run(*emulator, *launcher, f"./{case.stem}", status=status, env=env)
     assert done.stdout.split()[-1:] == ["ok"], done.stdout
