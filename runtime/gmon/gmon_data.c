@@ -30,9 +30,12 @@ static bool in_executable(format_place place)
     return FORMAT_PLACE_MODULE(place) == modules_executable();
 }
 
+/* A library call's arc ends at a slot of the GOT, which GNU gprof would take for the last function.
+ */
 static bool is_executable_call(const struct format_arc *arc)
 {
-    return LOAD(arc->ledger) != 0 && in_executable(arc->callee);
+    return LOAD(arc->ledger) != 0 && in_executable(arc->callee) &&
+           FORMAT_ARC_KIND(arc->tag) != FORMAT_ARC_LIBRARY;
 }
 
 static void take_census(const struct format_chunk *chunk, void *pointer)
