@@ -68,6 +68,8 @@ runtime_sources += \
 	runtime/modules/notes.h \
 	runtime/modules/original.c \
 	runtime/modules/original.h \
+	runtime/patch/bindings.c \
+	runtime/patch/bindings.h \
 	runtime/patch/chosen.c \
 	runtime/patch/chosen.h \
 	runtime/patch/connections.c \
@@ -180,7 +182,8 @@ wrapper_sources = \
 	runtime/host/wrap_sleeps.c \
 	runtime/host/wrap_syscall.c \
 	runtime/host/wrap_threads.c \
-	runtime/host/wrap_unloading.c
+	runtime/host/wrap_unloading.c \
+	runtime/host/wrapped.c
 
 # The hooks call C without saving vector registers, so it must use none.
 runtime_cflags = $(AM_CFLAGS) -fvisibility=hidden -mgeneral-regs-only
@@ -215,6 +218,10 @@ runtime_sources += \
 	runtime/patch/x86_64/stub_memory.h \
 	runtime/patch/x86_64/stubs.c \
 	runtime/patch/x86_64/stubs.h \
+	runtime/plan/library_calls.c \
+	runtime/plan/slots.c \
+	runtime/plan/slots.h \
+	runtime/plan/x86_64/slot_search.c \
 	runtime/sample/x86_64/context.h
 endif
 

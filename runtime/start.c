@@ -16,6 +16,7 @@
 #include "hooks.h"
 #include "modules/choice.h"
 #include "modules/modules.h"
+#include "patch/bindings.h"
 #include "patch/chosen.h"
 #include "record/image.h"
 #include "record/ledger.h"
@@ -290,6 +291,7 @@ static void mark(void *pointer)
     if (ending->state == FORMAT_STATE_EXIT && settings.mode == FORMAT_MODE_TIME)
         shadow_finish();
     idle_settle();
+    bindings_settle();
     if (ending->state == FORMAT_STATE_EXIT && knows_what_count_missed())
         choice_warn_of_unmatched();
     STORE(process->finished, ending->state == FORMAT_STATE_EXIT);

@@ -6,6 +6,7 @@
 #include "count/counters.h"
 #include "count/state.h"
 #include "modules/modules.h"
+#include "patch/bindings.h"
 #include "patch/modules.h"
 #include "patch/patch.h"
 #include "record/recording.h"
@@ -187,6 +188,7 @@ void arcs_miss_slot(uintptr_t slot, uintptr_t site)
         return;
     count_missed(&(struct arc_query){
         .key = {slot, site, 0}, .caller = site, .callee = slot, .kind = FORMAT_ARC_LIBRARY});
+    bindings_note(slot);
 }
 
 struct hot_arc {

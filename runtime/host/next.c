@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* The definitions that our wrappers stand in front of. Context: normal, for all. */
+/* The definitions that our wrappers stand in front of. */
 #include "host/next.h"
 
 #include <dlfcn.h>
+#include <string.h>
 
 #include "base/system.h"
 #include "state/linkage.h"
@@ -10,7 +11,7 @@
 extern struct next __start_arcprof_next[] __attribute__((visibility("hidden")));
 extern struct next __stop_arcprof_next[] __attribute__((visibility("hidden")));
 
-/* Another preloaded library's wrapper has no version, and must not be skipped. */
+/* Another preloaded library's wrapper has no version, and must not be skipped. Context: normal. */
 static void *prefer_current_version(const struct next *entry, void *found)
 {
     void *const current = dlvsym(RTLD_NEXT, entry->name, entry->version);
@@ -40,4 +41,12 @@ void next_find_all(void)
     for (struct next *entry = __start_arcprof_next; entry < __stop_arcprof_next; entry++)
         if (entry->function == NULL && next_find(entry) == NULL)
             dlerror(); /* or the program would find our failure there */
+}
+
+uintptr_t next_known(const char *name)
+{
+    for (const struct next *entry = __start_arcprof_next; entry < __stop_arcprof_next; entry++)
+        if (strcmp(entry->name, name) == 0)
+            return (uintptr_t)LOAD(entry->function);
+    return 0;
 }

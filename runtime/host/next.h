@@ -3,6 +3,8 @@
 #ifndef ARCPROF_HOST_NEXT_H
 #define ARCPROF_HOST_NEXT_H
 
+#include <stdint.h>
+
 struct next {
     const char *name;
     void *function;
@@ -32,5 +34,8 @@ struct next {
 /* Context: normal. */
 void *next_find(struct next *entry);
 void next_find_all(void);
+
+/* The definition that was found for a name, or 0. Context: signal. */
+uintptr_t next_known(const char *name);
 
 #endif

@@ -165,14 +165,28 @@ static NOINLINE uintptr_t bind_module(uint32_t entry, uintptr_t user)
     return binding.functions[entry];
 }
 
-uintptr_t openmp_bound_function(uint32_t entry, uintptr_t user)
+/* Context: signal. */
+static uintptr_t kept_function(uint32_t entry, uintptr_t user)
 {
     const uint64_t current = LOAD(unloads);
     for (const struct binding *binding = LOAD(bindings); binding != NULL; binding = binding->next)
         if (user >= binding->start && user < binding->end && LOAD(binding->unloads) == current &&
             binding->functions[entry] != 0)
             return binding->functions[entry];
-    return bind_module(entry, user);
+    return 0;
+}
+
+uintptr_t openmp_bound_function(uint32_t entry, uintptr_t user)
+{
+    return kept_function(entry, user) ?: bind_module(entry, user);
+}
+
+uintptr_t openmp_known_function(const char *name, uintptr_t user)
+{
+    for (uint32_t entry = 0; entry < LENGTH_OF(names); entry++)
+        if (strcmp(names[entry], name) == 0)
+            return kept_function(entry, user);
+    return 0;
 }
 
 void openmp_forget_bindings(void)

@@ -11,6 +11,9 @@
  * address `user`. If there is none, the process ends as it would in the loader. */
 uintptr_t openmp_bound_function(uint32_t entry, uintptr_t user);
 
+/* The same by name, if an earlier call has found it; else 0. Context: signal. */
+uintptr_t openmp_known_function(const char *name, uintptr_t user);
+
 /* A module may have been unloaded, so earlier answers are void. */
 void openmp_forget_bindings(void);
 

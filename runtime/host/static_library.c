@@ -47,6 +47,12 @@ enum linkage_rank linkage_rank(void)
     return LINKAGE_FIRST;
 }
 
+uintptr_t linkage_wrapped_function(const char *name, uintptr_t user)
+{
+    (void)name, (void)user;
+    return 0;
+}
+
 bool linkage_program_bypasses_libc(void)
 {
     return false;

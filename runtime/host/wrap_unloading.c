@@ -6,6 +6,7 @@
 #include "host/next.h"
 #include "host/openmp_binding.h"
 #include "modules/modules.h"
+#include "patch/bindings.h"
 #include "state/process.h"
 #include "state/thread.h"
 
@@ -14,7 +15,15 @@ void __cxa_finalize(void *module_handle);
 /* Context: signal. */
 static void note_closing(void *module_handle)
 {
+    bindings_settle();
     modules_closing((uintptr_t)module_handle);
+}
+
+/* Context: signal. */
+static void settle_bindings(void *unused)
+{
+    (void)unused;
+    bindings_settle();
 }
 
 /* Context: signal. */
@@ -35,6 +44,7 @@ EXPORT void __cxa_finalize(void *module_handle)
 
 EXPORT int dlclose(void *handle)
 {
+    guarded_call(settle_bindings, NULL);
     const int result = NEXT(dlclose)(handle);
     openmp_forget_bindings();
     guarded_call(note_closed, NULL);

@@ -22,6 +22,7 @@ struct load_patching {
     bool
         settled; /* nothing is left to do at a first hook call, for as long as the load is stable */
     bool done;
+    bool counts_library_calls;
     uint32_t original; /* the bytes at `witness` before they were patched */
     uintptr_t witness; /* 0 if nothing was */
 };

@@ -51,6 +51,7 @@ static void install(struct load *load, const struct plan *plan, struct format_co
         plan->entry_count != 0 ? entries_install(load, &module, plan, running) : FORMAT_REASON_NONE;
     if (failure == FORMAT_REASON_NONE) {
         load->patching.witness = witness;
+        load->patching.counts_library_calls = counted->library_calls_reason == FORMAT_REASON_NONE;
         counted->left_alone = (uint32_t)plan->left_alone_count;
         counted->slots_left_alone = plan->slots_left_alone;
         return;

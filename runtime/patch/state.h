@@ -3,6 +3,7 @@
 #ifndef ARCPROF_PATCH_STATE_H
 #define ARCPROF_PATCH_STATE_H
 
+#include "patch/bindings.h"
 #include "patch/patch.h"
 #include "state/process.h"
 #include "state/thread.h"
@@ -10,6 +11,7 @@
 struct patch_process {
     struct lock modules_lock; /* held while a whole module is patched; taken first */
     struct lock patch_lock;   /* taken after the lock on loads */
+    struct bindings bindings;
 };
 
 struct patch_thread {

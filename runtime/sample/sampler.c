@@ -5,6 +5,7 @@
 #include "arch.h"
 #include "context.h"
 #include "modules/modules.h"
+#include "patch/bindings.h"
 #include "patch/patch.h"
 #include "record/ledger.h"
 #include "record/phases.h"
@@ -140,6 +141,7 @@ static uint32_t record(struct thread *thread, const ucontext_t *context,
     if (ledger != NULL && ledger->phase == PHASE_PAUSED)
         return PHASE_PAUSED;
     ledger_refresh_name(thread);
+    bindings_settle();
     sample->ledger = ledger != NULL ? ledger->id : 0;
     if (ledger != NULL && store_sample(thread, context, reading, sample))
         return ledger->phase;

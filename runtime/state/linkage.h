@@ -43,4 +43,8 @@ void linkage_libc_is_up(void);
 bool linkage_has_wrappers(void);
 bool linkage_is_own_code(uintptr_t pc);
 
+/* The function that the module at `user` would reach under this name if we did not wrap it, or 0 if
+ * that is not known yet. Context: signal. */
+uintptr_t linkage_wrapped_function(const char *name, uintptr_t user);
+
 #endif

@@ -21,7 +21,7 @@ struct process {
 
     BLOCK(count, 128);
     BLOCK(sample, 128);
-    BLOCK(patch, 8);
+    BLOCK(patch, 3 * KB);
     BLOCK(record, 8 * KB);
     BLOCK(modules, 65 * KB);
 };
