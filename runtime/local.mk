@@ -218,7 +218,6 @@ runtime_sources += \
 	runtime/patch/x86_64/stub_memory.h \
 	runtime/patch/x86_64/stubs.c \
 	runtime/patch/x86_64/stubs.h \
-	runtime/plan/library_calls.c \
 	runtime/plan/slots.c \
 	runtime/plan/slots.h \
 	runtime/plan/x86_64/slot_search.c \
