@@ -13,13 +13,19 @@ enum { FIRST_CACHE_CAPACITY = 128, CACHE_GROWTH = 4 };
 
 static uint64_t epoch;
 
+/* The thread's tables for a phase, or NULL. Context: hook. */
+static struct counters *find_by_phase(const struct thread *thread, uint32_t phase)
+{
+    struct counters *counters = LOAD(count_of(thread)->counters);
+    while (counters != NULL && counters->phase != phase)
+        counters = counters->next;
+    return counters;
+}
+
 struct counters *counters_enter(struct thread *thread)
 {
     for (;;) {
-        const uint32_t phase = phase_current();
-        struct counters *counters = LOAD(count_of(thread)->counters);
-        while (counters != NULL && counters->phase != phase)
-            counters = counters->next;
+        struct counters *const counters = find_by_phase(thread, phase_current());
         struct table *const cache = counters != NULL ? LOAD(counters->cache) : NULL;
         if (LOAD(count_of(thread)->cache) == cache)
             return counters;
@@ -71,10 +77,8 @@ static bool make_room(struct thread *thread, struct counters *counters)
  * already. Context: signal. */
 static bool add_counters(struct thread *thread, const struct ledger *ledger)
 {
-    for (const struct counters *known = count_of(thread)->counters; known != NULL;
-         known = known->next)
-        if (known->phase == ledger->phase)
-            return true;
+    if (find_by_phase(thread, ledger->phase) != NULL)
+        return true;
     struct counters *const counters = arena_allocate(&thread->arena, sizeof *counters);
     if (counters == NULL ||
         (counters->cache = arena_table(&thread->arena, FIRST_CACHE_CAPACITY)) == NULL)
