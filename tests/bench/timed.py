@@ -28,7 +28,7 @@ def run(bench: Bench) -> None:
     empty = ns.pop("empty")
     rows = [
         [name, cost - empty, (cost - empty) / (ns[UFTRACE] - empty) if UFTRACE in ns else None]
-        + [None if name == UFTRACE else 0.5]
+        + [None if name == UFTRACE else 0.25]
         for name, cost in ns.items()
     ]
     bench.table("Added to each call", ["mode", "ns", "against uftrace", "at most"], rows)

@@ -30,6 +30,12 @@ static inline uint64_t ticks_to_ns(uint64_t count)
     return (uint64_t)((unsigned __int128)count * ticks.ns_per_tick >> 32);
 }
 
+/* The same, and quicker, for a span of under 2^32 nanoseconds. Context: hook. */
+static inline uint64_t ticks_few_to_ns(uint64_t count)
+{
+    return count * ticks.ns_per_tick >> 32;
+}
+
 /* Context: hook. */
 static inline uint64_t ticks_to_realtime_ns(uint64_t now)
 {

@@ -12,8 +12,8 @@ void timed_prepare(void)
 {
     if (settings.mode == FORMAT_MODE_COUNT)
         return;
-    timing_prepare();
     ticks_prepare();
+    timing_prepare();
 }
 
 uint64_t timed_now(void)

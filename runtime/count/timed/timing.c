@@ -21,8 +21,8 @@ void timing_prepare(void)
     for (size_t bucket = 0; bucket < LENGTH_OF(starts); bucket++)
         for (size_t i = starts[bucket] - starts[0]; i <= UINT8_MAX; i++)
             timing_constants.bucket_of_fraction[i] = (uint8_t)bucket;
-    for (size_t ns = 0; ns < TIMING_SHORT_NS; ns++)
-        timing_constants.bucket_of_short_call[ns] = (uint8_t)timing_compute_bucket(ns);
+    for (size_t count = 0; count < TIMING_SHORT_TICKS; count++)
+        timing_constants.bucket_of_short_call[count] = (uint8_t)timing_bucket(ticks_to_ns(count));
 }
 
 /* Context: hook. */

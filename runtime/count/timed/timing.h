@@ -23,20 +23,20 @@ struct timing_link {
     struct timing *timing;
 };
 
-enum { TIMING_SHORT_NS = 2048 };
+enum { TIMING_SHORT_TICKS = 4096 };
 
 struct timing_constants {
     /* The cost of a pair of hooks: the part between their readings of the clock, and the rest. */
     uint64_t inner_ticks, outer_ticks;
-    /* Short calls are the most frequent, so their bucket is looked up directly by duration. */
-    uint8_t bucket_of_short_call[TIMING_SHORT_NS];
+    /* Short calls are the most frequent, so their bucket is looked up directly by their ticks. */
+    uint8_t bucket_of_short_call[TIMING_SHORT_TICKS];
     /* The bucket within an octave, by the byte that follows a number's leading one. */
     uint8_t bucket_of_fraction[UINT8_MAX + 1];
 };
 
 extern __attribute__((visibility("hidden"))) struct timing_constants timing_constants;
 
-/* Context: signal. */
+/* Context: signal, after ticks_prepare. */
 void timing_prepare(void);
 
 /* The link of the arc with this counter, or NULL if it has none yet. Context: hook. */
@@ -54,19 +54,12 @@ struct format_timing *timing_end_thread(const struct timed *timed, const struct 
 void timing_move(struct format_timing *to, struct format_timing *from);
 
 /* Context: hook. */
-static ALWAYS_INLINE unsigned timing_compute_bucket(uint64_t ns)
+static ALWAYS_INLINE unsigned timing_bucket(uint64_t ns)
 {
     const unsigned zeros = (unsigned)__builtin_clzll(ns | 1);
     const unsigned bucket = (63 - zeros) * FORMAT_BUCKETS_PER_OCTAVE +
                             timing_constants.bucket_of_fraction[ns << zeros << 1 >> 56];
     return bucket < FORMAT_BUCKETS ? bucket : FORMAT_BUCKETS - 1;
-}
-
-/* Context: hook. */
-static ALWAYS_INLINE unsigned timing_bucket(uint64_t ns)
-{
-    return LIKELY(ns < TIMING_SHORT_NS) ? timing_constants.bucket_of_short_call[ns]
-                                        : timing_compute_bucket(ns);
 }
 
 /* Takes no branch, since the sign is as good as random for short calls. Context: hook. */
@@ -81,11 +74,11 @@ static ALWAYS_INLINE uint64_t at_least_zero(uint64_t difference)
  * off later readings instead, up to one hook's cost. Context: hook. */
 static ALWAYS_INLINE uint64_t timing_read_clock(uint64_t now, uint64_t cost)
 {
-    const uint64_t passed = now - shadow_state.own_ticks - shadow_state.program_ticks;
-    const uint64_t most = at_least_zero(passed + cost);
-    const uint64_t charged = cost < most ? cost : most;
-    shadow_state.own_ticks += charged;
-    return shadow_state.program_ticks += at_least_zero(passed - charged);
+    const uint64_t last = shadow_state.program_ticks, own = shadow_state.own_ticks;
+    const uint64_t reading = now - (own + cost);
+    const uint64_t most = at_least_zero(reading + 2 * cost - last);
+    shadow_state.own_ticks = own + (cost < most ? cost : most);
+    return shadow_state.program_ticks = (int64_t)reading > (int64_t)last ? reading : last;
 }
 
 /* Starts to time the call that has this frame. Context: hook. */
@@ -109,21 +102,28 @@ static ALWAYS_INLINE bool timing_end(struct shadow_frame *frame, struct timing *
     if (!LIKELY(entry != NULL))
         return false;
     frame->timing = NULL;
-    const uint64_t elapsed =
-        at_least_zero(timing_read_clock(now, timing_constants.inner_ticks) - frame->start_ticks);
-    const uint64_t elapsed_ns = ticks_to_ns(elapsed);
-    if (--timing->running == 0)
-        entry->total_ns += elapsed_ns;
-    if (--*callee_running == 0)
-        entry->outermost_ns += elapsed_ns;
+    uint64_t elapsed = timing_read_clock(now, timing_constants.inner_ticks) - frame->start_ticks;
+    uint64_t elapsed_ns;
+    /* The bucket comes first, since later loads may wait until the store's address is known. */
+    if (LIKELY(elapsed < TIMING_SHORT_TICKS)) {
+        entry->buckets[timing_constants.bucket_of_short_call[elapsed]]++;
+        elapsed_ns = ticks_few_to_ns(elapsed);
+        entry->self_ns += ticks_few_to_ns(at_least_zero(elapsed - frame->callee_ticks));
+    } else {
+        elapsed = at_least_zero(elapsed);
+        elapsed_ns = ticks_to_ns(elapsed);
+        entry->buckets[timing_bucket(elapsed_ns)]++;
+        entry->self_ns += ticks_to_ns(at_least_zero(elapsed - frame->callee_ticks));
+    }
     frame[-1].callee_ticks += elapsed;
-    entry->self_ns += ticks_to_ns(at_least_zero(elapsed - frame->callee_ticks));
+    entry->total_ns += --timing->running == 0 ? elapsed_ns : 0;
+    entry->outermost_ns += --*callee_running == 0 ? elapsed_ns : 0;
     if (!LIKELY(elapsed_ns >= entry->min_ns))
         entry->min_ns = elapsed_ns;
     if (!LIKELY(elapsed_ns <= entry->max_ns))
         entry->max_ns = elapsed_ns;
-    entry->buckets[timing_bucket(elapsed_ns)]++;
-    STORE(entry->calls, entry->calls + 1);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    entry->calls++;
     return true;
 }
 

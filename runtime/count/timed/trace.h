@@ -41,9 +41,9 @@ static ALWAYS_INLINE void trace_add(struct format_trace *ring, const struct shad
                                        .tag = FORMAT_EVENT_TAG(lap, depth, entry),
                                        .ledger = arc->ledger};
     trace_publish(&ring->events[number & (settings.trace_events - 1)], &event);
-    if (depth < FORMAT_OPEN_CALLS && entry)
+    if (LIKELY(depth < FORMAT_OPEN_CALLS) && entry)
         trace_publish(&ring->open[depth], &event);
-    else if (depth < FORMAT_OPEN_CALLS)
+    else if (LIKELY(depth < FORMAT_OPEN_CALLS))
         STORE(ring->open[depth].ledger, 0);
 }
 
