@@ -5,6 +5,8 @@ top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_root=${BUILD_DIR:-$top/_build}
 prefix=$build_root/prefix
 cores=$(nproc)
+# Under bash, libtool takes longer than the compiler for many a file.
+export CONFIG_SHELL=/bin/sh
 
 say() {
     printf '== %s\n' "$*"
@@ -44,6 +46,10 @@ packages_in() {
     done | sort -u
 }
 
+is_installed() {
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]
+}
+
 # install_packages PACKAGE...: installs those that are missing, as root or by sudo.
 install_packages() {
     if ! command -v dpkg-query >/dev/null; then
@@ -52,8 +58,8 @@ install_packages() {
     fi
     local package missing=() as_root=()
     for package; do
-        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
-            missing+=("$package")
+        # Debian 13 added "t64" to the names of many libraries; apt still knows the old ones.
+        is_installed "$package" || is_installed "${package}t64" || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
 
@@ -112,15 +118,22 @@ together() {
     wait_for "${jobs[@]}"
 }
 
+# with_ccache COMMAND...: keeps the objects, if ccache is installed. The full tests build the
+# tarball with the same flags and relative paths, and so compile only what differs.
+with_ccache() {
+    PATH=/usr/lib/ccache:$PATH CCACHE_DIR=$build_root/ccache CCACHE_BASEDIR=$top \
+        CCACHE_NOHASHDIR=1 "$@"
+}
+
 # Builds everything and installs it under $prefix.
 build_and_install() {
     say "Building, and installing under $prefix (about a minute, the first time)"
-    build_in main --prefix="$prefix" ${WERROR:+--enable-werror}
+    with_ccache build_in main --prefix="$prefix" ${WERROR:+--enable-werror}
     quietly make -C "$build_root/main" install
 }
 
 # One build serves the sanitized tests and the fuzzers.
-sanitizer_flags="-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all"
+sanitizer_flags="-O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all"
 build_sanitized() {
     say "Building gprof-report with clang, AddressSanitizer and UBSan"
     build_in sanitized --disable-runtime ${WERROR:+--enable-werror} CC=clang \

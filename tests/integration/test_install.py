@@ -14,6 +14,14 @@ from harness import LINKERS, PREFIX, SOURCE, TESTS, Workspace, need
 pytestmark = pytest.mark.runtime
 
 QUICK = "CFLAGS=-O0"
+BUILT_ONCE = "--disable-dependency-tracking"  # which is half of configure's time
+# What the same compiler has seen with the same flags is not compiled again. The package is built
+# as the clone was, and distcheck's build as tests/run's was: see with_ccache in setup.sh.
+CCACHE = {
+    "PATH": f"/usr/lib/ccache:{os.environ['PATH']}",
+    "CCACHE_DIR": str(Path(os.environ.get("BUILD_DIR", SOURCE / "_build"), "ccache")),
+    "CCACHE_NOHASHDIR": "1",
+}
 # What Debian, Ubuntu, Fedora and Arch give to every package, less Fedora's own specs files.
 DISTRIBUTIONS = {
     "CPPFLAGS": "-Wdate-time -D_FORTIFY_SOURCE=2 -D_LARGEFILE_SOURCE -D_FILE_OFFSET_BITS=64"
@@ -45,8 +53,10 @@ def clone(public):
     public.run("git", "clone", "--depth=1", f"file://{SOURCE}", "checkout", env=trusting)
     checkout = Workspace(public / "checkout")
     checkout.run("autoreconf", "-i")
-    checkout.run("./configure", f"--prefix={public / 'from-clone'}", QUICK)
-    advice = checkout.run("make", "-s", "-j2", "install", timeout=900).stdout
+    checkout.run(
+        "./configure", f"--prefix={public / 'from-clone'}", QUICK, env={"CONFIG_SHELL": ""}
+    )
+    advice = checkout.run("make", "-s", "-j2", "install", env=CCACHE, timeout=900).stdout
     checkout.run("make", "install", f"DESTDIR={public / 'stage'}")
     shutil.copytree(public / "stage", public / "staged", symlinks=True)
     checkout.run("make", "uninstall", f"DESTDIR={public / 'stage'}")
@@ -62,14 +72,14 @@ def unpacked(tmp_path_factory, clone):
     """The tarball, configured."""
     source = Workspace(tmp_path_factory.mktemp("unpacked"))
     source.run("tar", "-xzf", clone["tarball"], "--strip-components=1")
-    source.run("./configure")
+    source.run("./configure", BUILT_ONCE)
     return source
 
 
 def configure(work, *arguments, **options):
     if (SOURCE / "config.status").exists():
         pytest.skip("the source tree is configured in place")
-    return work.run(SOURCE / "configure", *arguments, **options)
+    return work.run(SOURCE / "configure", BUILT_ONCE, *arguments, **options)
 
 
 def main_job(public, bindir, compile_line):
@@ -140,13 +150,14 @@ def test_destdir_and_uninstall(public, clone):
 
 @pytest.mark.full
 def test_the_tarball_passes_distcheck(unpacked):
-    unpacked.run("make", "-j2", "distcheck", f"DISTCHECK_CONFIGURE_FLAGS={QUICK}", timeout=1500)
+    flags = "DISTCHECK_CONFIGURE_FLAGS=" + ("--enable-werror" if os.environ.get("WERROR") else "")
+    unpacked.run("make", "-j2", "distcheck", flags, env=CCACHE, timeout=1500)
 
 
 @pytest.mark.full
 def test_the_debian_package_from_the_tarball(work, public, unpacked):
     need("dpkg-shlibdeps")
-    unpacked.run("make", "deb", env={"CFLAGS": "-O0"}, timeout=1500)
+    unpacked.run("make", "deb", env=CCACHE | {"CFLAGS": "-O0"}, timeout=1500)
     [package] = unpacked.path.glob("arcprof_*.deb")
     depends = work.run("dpkg-deb", "--field", package, "Depends").stdout
     assert "libc6" in depends and "binutils" not in depends
