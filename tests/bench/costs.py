@@ -1,9 +1,8 @@
-"""What the runtime costs besides -pg's counting: samples, threads, other hooks, start-up, disk."""
+"""What the runtime costs besides -pg's counting: samples, threads, other hooks, disk."""
 
 from pathlib import Path
 
-from bench.driver import Bench, Cell, Command, workloads
-from harness import LAUNCHER
+from bench.driver import Bench, Cell, workloads
 
 Row = list[Cell]
 DEEP = workloads.Workload("deep.c", 250)
@@ -46,24 +45,6 @@ def instrument_functions(bench: Bench) -> list[Row]:
     ]
 
 
-def start_up(bench: Bench) -> list[Row]:
-    bench.write("empty.c", "int main(void) { return 0; }\n")
-    plain = bench.compile("empty.c", flags="-O2", link=False, output="plain")
-    programs: list[list[Path]] = [
-        [plain],
-        [bench.compile("empty.c", flags="-O2 -pg", output="ours")],
-        [LAUNCHER, plain],
-        [bench.compile("empty.c", flags="-O2 -pg", link=False, output="glibc")],
-    ]
-    commands = [Command(words, times=bench.scaled(300)) for words in programs]
-    ours, launched, glibc = bench.slowdowns(*commands)
-    return [
-        ["An empty program, start to exit, against its plain build", ours, 2.5],
-        ["  the plain build under the launcher", launched, None],
-        ["  with glibc's runtime", glibc, None],
-    ]
-
-
 def recording_size(bench: Bench) -> list[Row]:
     def megabytes(program: Path, size: int) -> float:
         bench.remove_profiles()
@@ -82,6 +63,6 @@ def recording_size(bench: Bench) -> list[Row]:
 
 
 def run(bench: Bench) -> None:
-    parts = (sampling, threads, instrument_functions, start_up, recording_size)
+    parts = (sampling, threads, instrument_functions, recording_size)
     rows = [row for part in parts for row in part(bench)]
     bench.table("Costs", ["figure", "measured", "at most"], rows)

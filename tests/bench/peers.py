@@ -1,7 +1,7 @@
-"""Other profilers' slowdown beside ours, with gcc.
+"""Other profilers' slowdown beside ours for -pg, with gcc.
 
 Each peer's time on a run that does no work is taken off, so that its start-up does not decide its
-figure; ours is left in. The two slowest peers get a shorter run."""
+figure; ours is left in. uftrace gets a shorter run. See `plain` for callgrind."""
 
 import statistics
 import sysconfig
@@ -26,7 +26,6 @@ class Peer:
 PEERS = [
     Peer("glibc", "gprof", "glibc"),
     Peer("uftrace record", "uftrace", "glibc", "uftrace record --no-libcall", shorter_by=25),
-    Peer("callgrind", "valgrind", "plain", "valgrind --tool=callgrind", shorter_by=15),
     Peer(
         "gperftools (no counts)",
         GPERFTOOLS,

@@ -97,12 +97,24 @@ class Bench(Workspace):
 
         A shared machine changes speed for seconds at a time, which a ratio of two medians would
         take for a difference between the commands."""
-        commands = dict(enumerate([base, *others]))
-        base_runs, *rest = self.take_turns(commands, rounds, self.remove_profiles).values()
+        commands = list(others)
+        middle = len(others) // 2  # where the base is nearest in time to the others
+        commands.insert(middle, base)
+        turns = self.take_turns(dict(enumerate(commands)), rounds, self.remove_profiles)
+        base_runs = turns.pop(middle)
         return [
             statistics.median(a.seconds / b.seconds for a, b in zip(runs, base_runs, strict=True))
-            for runs in rest
+            for runs in turns.values()
         ]
+
+    def check_that_it_counts(self, command: Sequence[Word]) -> None:
+        """A run that could not be patched is only sampled, and would pass for a quick one."""
+        self.remove_profiles()
+        self.run(*command)
+        functions = self.report().data["functions"]
+        modules = {row["module"] for row in functions if row["calls"]}
+        assert len(modules) > 1, f"{command} did not count both its own and its library calls"
+        self.remove_profiles()
 
     def remove_profiles(self) -> None:
         """Removes what profilers have written here."""
