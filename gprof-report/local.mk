@@ -213,6 +213,7 @@ report_sources += \
 	gprof-report/read/perf_map.h \
 	gprof-report/read/recording.c \
 	gprof-report/read/recording.h \
+	gprof-report/read/recording_counted.c \
 	gprof-report/read/recording_header.c \
 	gprof-report/read/recording_parser.h \
 	gprof-report/read/recording_timed.c

@@ -245,7 +245,7 @@ static void add_calls(struct import *import)
                                   .count = arc->count,
                                   .process_start_ns = import->recording->header.start_ns,
                                   .order = FORMAT_ARC_ORDER(arc->tag)};
-        if (arc->count == 0)
+        if (arc->count == 0 || FORMAT_ARC_KIND(arc->tag) == FORMAT_ARC_LIBRARY)
             continue;
         builder_add_call(import->builder, import_address(import, arc->caller),
                          import_address(import, arc->callee), kinds[FORMAT_ARC_KIND(arc->tag)],

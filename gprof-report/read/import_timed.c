@@ -120,7 +120,9 @@ static void mark_lost_threads(const struct tracing *tracing)
 {
     VECTOR_EACH (arc, tracing->import->recording->arcs) {
         const uint32_t thread = thread_of(tracing, arc->ledger);
-        if (thread != NONE && arc->count > 0 && FORMAT_ARC_KIND(arc->tag) != FORMAT_ARC_MCOUNT &&
+        const uint32_t kind = FORMAT_ARC_KIND(arc->tag);
+        const bool traced = kind == FORMAT_ARC_ENTER || kind == FORMAT_ARC_INLINED;
+        if (thread != NONE && arc->count > 0 && traced &&
             map_find(&tracing->traced, thread, 0) == NONE)
             tracing->import->profile->threads.items[thread].trace_from_ns = TRACE_ALL_LOST;
     }

@@ -183,8 +183,6 @@ static bool read_arc(struct parser *parser, enum pass pass, uint64_t id)
     arc.ledger = parser_read_ledger_id(parser);
     if (arc.ledger == 0)
         return true;
-    if (FORMAT_ARC_KIND(arc.tag) > FORMAT_ARC_INLINED)
-        return parser_damaged(parser, "an arc is of unknown kind %u", FORMAT_ARC_KIND(arc.tag));
     VECTOR_PUSH(parser->recording->arcs, arc);
     return parser_check_id(parser, FORMAT_LEDGERS, arc.ledger) &&
            parser_check_place(parser, arc.caller) && parser_check_place(parser, arc.callee) &&
@@ -265,6 +263,13 @@ static bool read_chunk(struct parser *parser, enum pass pass)
                read_array(parser, pass, sizeof(struct format_timing), parser_read_timing);
     case FORMAT_TRACE:
         return pass != PASS_ENTRIES || parser_read_trace(parser);
+    case FORMAT_COUNTED:
+        return pass != PASS_ENTRIES || parser_read_counted(parser);
+    case FORMAT_BINDINGS:
+        return pass != PASS_ENTRIES ||
+               read_array(parser, pass, sizeof(struct format_binding), parser_read_binding);
+    case FORMAT_COUNT_REQUEST:
+        return pass != PASS_ENTRIES || parser_read_count_request(parser);
     default:
         return pass == PASS_NAMES || !(parser->chunk.flags & FORMAT_CHUNK_REQUIRED) ||
                fail(parser->error,
@@ -357,6 +362,9 @@ void recording_free(struct recording *recording)
     VECTOR_FREE(recording->elided);
     VECTOR_FREE(recording->timings);
     VECTOR_FREE(recording->traces);
+    VECTOR_FREE(recording->countings);
+    VECTOR_FREE(recording->left_alone);
+    VECTOR_FREE(recording->bindings);
     VECTOR_FREE(recording->frame_of_id);
     map_free(&recording->ids);
     *recording = (struct recording){0};

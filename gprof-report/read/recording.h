@@ -3,6 +3,7 @@
 #ifndef READ_RECORDING_H
 #define READ_RECORDING_H
 
+#include "format_counted.h"
 #include "format_timed.h"
 #include "support/file.h"
 #include "support/map.h"
@@ -35,6 +36,13 @@ struct recorded_trace {
     const uint8_t *open, *events;
 };
 
+/* What was patched in one load of a module. */
+struct recorded_counting {
+    uint32_t module; /* its id */
+    struct format_counted entry;
+    uint32_t first_left_alone; /* in recording.left_alone */
+};
+
 struct recording {
     struct file file;
     struct format_header header;
@@ -49,6 +57,10 @@ struct recording {
     VECTOR(struct recorded_sample) elided; /* the functions in the middle of elided stacks */
     VECTOR(struct format_timing) timings;
     VECTOR(struct recorded_trace) traces;
+    VECTOR(struct recorded_counting) countings;
+    VECTOR(struct format_left_alone) left_alone;
+    VECTOR(struct format_binding) bindings;
+    const char *count_request; /* the modules that --count named, or NULL */
     /* Behind recording_find. Frames are many and their ids dense, so most are found by position. */
     VECTOR(uint32_t) frame_of_id;
     struct map ids;

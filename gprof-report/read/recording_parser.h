@@ -31,6 +31,11 @@ bool parser_ran_short(const struct parser *parser, const char *what);
 /* Reads the field that publishes an entry. 0 if the entry does not count. */
 uint32_t parser_read_ledger_id(struct parser *parser);
 
+/* recording_counted.c */
+bool parser_read_counted(struct parser *parser);
+bool parser_read_binding(struct parser *parser, enum pass pass, uint64_t id);
+bool parser_read_count_request(struct parser *parser);
+
 /* recording_timed.c */
 bool parser_read_timing(struct parser *parser, enum pass pass, uint64_t id);
 bool parser_read_trace(struct parser *parser);

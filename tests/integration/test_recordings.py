@@ -325,7 +325,6 @@ def test_an_incomplete_recording_may_lack_frames(work, program):
         (None, 208, 99, "clock"),
         (writer.ARCS, 0, 2**31, "no valid chunk"),
         (writer.ARCS, 32 + 20, 77 << 16, "no module 77"),
-        (writer.ARCS, 32 + 24, 3, "unknown kind"),
         (writer.ARCS, 32 + 28, 77, "no ledger 77"),
         (writer.SAMPLES, 32 + 24, 77, "no frame 77"),
         (writer.FRAMES, 32 + 8, 1, "after its caller"),
