@@ -4,7 +4,6 @@
 
 #include "count/counters.h"
 #include "count/state.h"
-#include "patch/patch.h"
 #include "record/ledger.h"
 #include "sample/sample_signal.h"
 #include "sample/state.h"
@@ -13,16 +12,16 @@
 static void take_over(struct thread *thread)
 {
     shadow_change_thread(&count_of(thread)->shadow);
-    const bool summed = finished_sum(thread);
-    counters_leave(thread);
-    if (summed) {
+    /* A state that no thread has had is all zeros, and its pages need not be touched. */
+    if (!thread->listed)
+        return;
+    if (finished_sum(thread)) {
+        counters_leave(thread);
         ledgers_take_over(thread);
         return;
     }
     ledgers_empty(thread);
-    count_of(thread)->counters = NULL;
-    count_of(thread)->timed.timings = NULL;
-    patch_change_thread(thread);
+    counters_change_thread(thread);
     tree_change_thread(&sample_of(thread)->tree);
     arena_empty(&thread->arena);
 }

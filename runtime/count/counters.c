@@ -107,6 +107,15 @@ void counters_leave(struct thread *thread)
     patch_disconnect(thread);
 }
 
+void counters_change_thread(struct thread *thread)
+{
+    struct count_thread *const own = count_of(thread);
+    STORE(own->cache, NULL);
+    own->counters = NULL;
+    own->timed.timings = NULL;
+    patch_change_thread(thread);
+}
+
 /* Context: signal. */
 static void leave(struct thread *thread, void *unused)
 {

@@ -39,6 +39,10 @@ void counters_leave_all(void);
 /* The same for one thread. Context: signal. */
 void counters_leave(struct thread *thread);
 
+/* Drops all that leads to the counters of a thread that is gone, before its arena is emptied.
+ * Context: signal. */
+void counters_change_thread(struct thread *thread);
+
 /* Rises with each counters_leave_all. Context: hook. */
 uint64_t counters_epoch(void);
 

@@ -12,6 +12,9 @@
 
 void __cxa_finalize(void *module_handle);
 
+/* Our own handle. We are never unloaded. */
+extern char __dso_handle __attribute__((visibility("hidden")));
+
 /* Context: signal. */
 static void note_closing(void *module_handle)
 {
@@ -38,7 +41,7 @@ EXPORT void __cxa_finalize(void *module_handle)
 {
     NEXT(__cxa_finalize)(module_handle);
     openmp_forget_bindings();
-    if (module_handle != NULL && !process_is_borrowed())
+    if (module_handle != NULL && module_handle != &__dso_handle && !process_is_borrowed())
         guarded_call(note_closing, module_handle);
 }
 

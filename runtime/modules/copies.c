@@ -5,7 +5,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/fs.h>
+#include <string.h>
 #include <sys/param.h>
+#include <sys/prctl.h>
 
 #include "base/text.h"
 #include "format_copies.h"
@@ -45,6 +47,8 @@ static bool enabled;
 static uint64_t sandbox_at_start;
 static uint64_t spent_ns;
 
+#define NO_SANDBOX TEXT_HASH_START
+
 /* A number that changes when the thread gets another seccomp filter; 0 if that is unknown. */
 static uint64_t read_sandbox(void)
 {
@@ -55,7 +59,7 @@ static uint64_t read_sandbox(void)
     uint64_t hash = TEXT_HASH_START;
     for (const char *line = status; *line != '\0';) {
         const char *const end = text_find(line, '\n');
-        if (text_after(line, "Seccomp") != NULL)
+        if (text_after(line, "Seccomp") != NULL && memcmp(end - 2, "\t0", 2) != 0)
             hash = text_hash(hash, line, (size_t)(end - line));
         line = end + (*end != '\0');
     }
@@ -64,7 +68,9 @@ static uint64_t read_sandbox(void)
 
 void copies_prepare(void)
 {
-    sandbox_at_start = settings.keep ? read_sandbox() : 0;
+    /* Reading /proc costs a short program several percent of its time. */
+    if (settings.keep)
+        sandbox_at_start = SYSTEM(prctl, PR_GET_SECCOMP) == 0 ? NO_SANDBOX : read_sandbox();
     enabled = sandbox_at_start != 0;
 }
 
@@ -185,7 +191,8 @@ void copies_keep(const struct format_module *module, const char *path, uintptr_t
         linkage_is_own_code(start) || !format_copy_name(module, copy.name))
         return;
     /* A filter that the program has installed since may kill it for the calls that follow. */
-    if (read_sandbox() != sandbox_at_start || (copy.folder = (int)copies_folder_open()) < 0)
+    if ((moment != COPY_AT_START && read_sandbox() != sandbox_at_start) ||
+        (copy.folder = (int)copies_folder_open()) < 0)
         return;
     text_format(copy.draft, sizeof copy.draft, "%s" FORMAT_COPY_DRAFT_SUFFIX, copy.name);
     text_format(copy.link, sizeof copy.link, "%s" FORMAT_COPY_LINK_SUFFIX, copy.name);

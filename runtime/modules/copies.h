@@ -7,7 +7,8 @@
 #include "format.h"
 
 enum copy_moment {
-    COPY_BETWEEN_WORK, /* the program is starting, or is unloading the module */
+    COPY_AT_START,     /* right after copies_prepare */
+    COPY_BETWEEN_WORK, /* the program is unloading the module */
     COPY_DURING_WORK,  /* the program was interrupted, so a large file only gets a link for now */
 };
 

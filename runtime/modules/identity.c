@@ -197,6 +197,16 @@ bool identity_read_listed(const struct link_map *map, struct identity *identity)
     return found && describe_load(identity);
 }
 
+static void note_if_deleted(struct mapped_file *file)
+{
+    static const char deleted[] = " (deleted)";
+    const size_t length = strlen(file->path);
+    file->deleted =
+        length >= sizeof deleted && strcmp(file->path + length - strlen(deleted), deleted) == 0;
+    if (file->deleted)
+        file->path[length - strlen(deleted)] = '\0';
+}
+
 static bool take_if_holds_address(const struct mapping *mapping, void *pointer)
 {
     struct mapped_file *const file = pointer;
@@ -204,13 +214,18 @@ static bool take_if_holds_address(const struct mapping *mapping, void *pointer)
         mapping->path[0] == '\0' || !text_format(file->path, PATH_MAX, "%s", mapping->path))
         return false;
     file->inode = mapping->inode;
+    note_if_deleted(file);
+    return true;
+}
 
-    static const char deleted[] = " (deleted)";
-    const size_t length = strlen(file->path);
-    file->deleted =
-        length >= sizeof deleted && strcmp(file->path + length - strlen(deleted), deleted) == 0;
-    if (file->deleted)
-        file->path[length - strlen(deleted)] = '\0';
+/* The same for the executable, at half the cost and with no inode. */
+static bool find_executable_file(struct mapped_file *file)
+{
+    /* If the loader was run as a command, the kernel takes that for the executable. */
+    if (getauxval(AT_BASE) == 0 ||
+        SYSTEM(readlinkat, AT_FDCWD, "/proc/self/exe", file->path, sizeof file->path - 1) <= 0)
+        return false;
+    note_if_deleted(file);
     return true;
 }
 
@@ -317,7 +332,8 @@ void identity_locate_file(struct identity *identity)
     const bool absolute = identity->path[0] == '/' && !text_after(identity->path, "/proc/");
     struct mapped_file mapped = {0};
     const bool found =
-        (!absolute || !has_build_id) && identity_find_mapped_file(identity->start, &mapped);
+        (identity->link_map == executable && has_build_id && find_executable_file(&mapped)) ||
+        ((!absolute || !has_build_id) && identity_find_mapped_file(identity->start, &mapped));
     if (!absolute && found)
         text_format(identity->path, sizeof identity->path, "%s", mapped.path);
     else if (!absolute)

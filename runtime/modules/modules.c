@@ -295,7 +295,7 @@ void modules_start_keeping(void)
     copies_prepare();
     const struct load *const load = find_stable(getauxval(AT_ENTRY));
     if (load != NULL)
-        keep_copy(load->module, load->start, COPY_BETWEEN_WORK);
+        keep_copy(load->module, load->start, COPY_AT_START);
 }
 
 void modules_announce_initial(module_subscriber *subscriber)

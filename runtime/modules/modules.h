@@ -19,8 +19,7 @@ enum load_state {
 
 /* What patch/modules.c has done to a load. */
 struct load_patching {
-    bool
-        settled; /* nothing is left to do at a first hook call, for as long as the load is stable */
+    bool settled; /* while the load is stable, a hook has nothing to do for it */
     bool done;
     bool counts_library_calls;
     uint32_t original; /* the bytes at `witness` before they were patched */
