@@ -41,6 +41,7 @@ runtime/x86/decoder.o: override CFLAGS := $(CFLAGS)
 if BUILD_RUNTIME
 include runtime/local.mk
 include runtime/unwind/local.mk
+include runtime/plan/local.mk
 include runtime/launcher/local.mk
 endif
 

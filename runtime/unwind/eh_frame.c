@@ -87,8 +87,8 @@ static bool parse_augmentation(struct cursor *cursor, const char *letters, size_
         case 'P': /* the personality routine */
             read_number(&data, cursor_byte(&data));
             break;
-        case 'L': /* the encoding of the language's own data */
-            cursor_byte(&data);
+        case 'L':
+            entry->handlers_encoding = cursor_byte(&data);
             break;
         case 'S':
             entry->is_signal_frame = true;
@@ -123,6 +123,7 @@ static bool parse_common(struct memory *memory, uintptr_t address, struct eh_ent
     entry->data_alignment = cursor_sleb128(&cursor);
     entry->return_column = version == 1 ? cursor_byte(&cursor) : cursor_uleb128(&cursor);
     entry->pointer_encoding = PE_WORD;
+    entry->handlers_encoding = EH_OMITTED;
     entry->is_signal_frame = false;
     entry->has_augmentation_data = count > 0;
     if (count > 0 && (letters[0] != 'z' || !parse_augmentation(&cursor, letters, count, entry)))
@@ -140,10 +141,23 @@ bool eh_entry_parse(struct memory *memory, uintptr_t address, struct eh_entry *e
         return false;
     entry->code.start = eh_read_pointer(&cursor, entry->pointer_encoding);
     entry->code.size = read_number(&cursor, entry->pointer_encoding);
-    if (entry->has_augmentation_data)
-        cursor_skip(&cursor, cursor_uleb128(&cursor));
+    entry->augmentation.size = entry->has_augmentation_data ? cursor_uleb128(&cursor) : 0;
+    entry->augmentation.start = cursor.at;
+    cursor_skip(&cursor, entry->augmentation.size);
     entry->program = rest_of(&cursor);
     return !cursor.failed;
+}
+
+bool eh_entry_handlers(struct memory *memory, const struct eh_entry *entry, uintptr_t *table)
+{
+    *table = 0;
+    if (entry->handlers_encoding == EH_OMITTED)
+        return true;
+    struct cursor cursor = cursor_open(memory, entry->augmentation.start, entry->augmentation.size);
+    struct cursor raw = cursor;
+    if (read_number(&raw, entry->handlers_encoding) != 0)
+        *table = eh_read_pointer(&cursor, entry->handlers_encoding);
+    return !cursor.failed && !raw.failed;
 }
 
 bool eh_index_open(struct memory *memory, uintptr_t header, struct eh_index *index)

@@ -5,6 +5,8 @@
 
 #include "unwind/cursor.h"
 
+enum { EH_OMITTED = 0xff }; /* the encoding of a pointer that is left out */
+
 /* One row of the search table in .eh_frame_hdr. Both are relative to the index's base. */
 struct eh_index_row {
     int32_t function;
@@ -22,10 +24,12 @@ struct eh_entry {
     struct address_range code;
     struct address_range common_program;
     struct address_range program;
+    struct address_range augmentation;
     uint64_t code_alignment;
     uint64_t data_alignment; /* in two's complement */
     uint64_t return_column;
     uint8_t pointer_encoding;
+    uint8_t handlers_encoding;
     bool has_augmentation_data;
     bool is_signal_frame;
 };
@@ -39,6 +43,9 @@ bool eh_index_find(struct memory *memory, const struct eh_index *index, uintptr_
 
 /* Parses the record at `address`. Fails for a common entry. */
 bool eh_entry_parse(struct memory *memory, uintptr_t address, struct eh_entry *entry);
+
+/* Finds the entry's table of exception handlers (its LSDA), which is 0 if it has none. */
+bool eh_entry_handlers(struct memory *memory, const struct eh_entry *entry, uintptr_t *table);
 
 /* Reads a pointer in a DW_EH_PE encoding that is absolute or relative to its own address. */
 uintptr_t eh_read_pointer(struct cursor *cursor, uint8_t encoding);

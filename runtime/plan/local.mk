@@ -1,0 +1,26 @@
+# The planning of a module's functions, for --count.
+
+runtime_sources += \
+	runtime/plan/list.c \
+	runtime/plan/list.h
+
+if ARCH_X86_64
+runtime_sources += \
+	runtime/plan/x86_64/functions.c \
+	runtime/plan/x86_64/idioms.c \
+	runtime/plan/x86_64/idioms.h \
+	runtime/plan/x86_64/pointers.c \
+	runtime/plan/x86_64/roles.c \
+	runtime/plan/x86_64/room.c \
+	runtime/plan/x86_64/room.h \
+	runtime/plan/x86_64/survey.c \
+	runtime/plan/x86_64/survey.h \
+	runtime/plan/x86_64/sweep.c \
+	runtime/plan/x86_64/symbols.c \
+	runtime/plan/x86_64/unwind_entries.c \
+	runtime/plan/x86_64/ways.c
+endif
+
+if ARCH_AARCH64
+runtime_sources += runtime/plan/aarch64/functions.c
+endif
