@@ -1,4 +1,4 @@
-# The planning of a module's functions, for --count.
+# The planning of what to patch in a module.
 
 runtime_sources += \
 	runtime/plan/list.c \
@@ -6,6 +6,7 @@ runtime_sources += \
 
 if ARCH_X86_64
 runtime_sources += \
+	runtime/plan/library_calls.c \
 	runtime/plan/x86_64/functions.c \
 	runtime/plan/x86_64/idioms.c \
 	runtime/plan/x86_64/idioms.h \
