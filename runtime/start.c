@@ -18,6 +18,7 @@
 #include "modules/modules.h"
 #include "patch/bindings.h"
 #include "patch/chosen.h"
+#include "patch/modules.h"
 #include "record/image.h"
 #include "record/ledger.h"
 #include "record/run.h"
@@ -243,6 +244,9 @@ static void write_gmon(void *unused)
     (void)unused;
     /* A child that did nothing leaves nothing. */
     if (record_process()->recording.header == NULL || (!linked_for_gmon && !gmon_has_calls()))
+        return;
+    /* A command in a script must not leave files where it runs, unless it was built to. */
+    if (patch_module_executable_is_plain() && (run.inherited || process->forked))
         return;
     if (run.family_id == 0)
         claim_gmon(false);

@@ -12,6 +12,13 @@
 
 enum { CHOSEN_FLAGS = FORMAT_COUNTED_FUNCTIONS | FORMAT_COUNTED_LIBRARY_CALLS };
 
+static bool executable_is_plain;
+
+bool patch_module_executable_is_plain(void)
+{
+    return executable_is_plain;
+}
+
 enum format_reason patch_module_ban(void)
 {
     if (system_is_valgrind())
@@ -120,6 +127,8 @@ void patch_module_chosen(struct load *load, uint64_t items)
     load->patching.done = true;
     STORE(load->patching.settled, true);
     lock_release(&patch_process()->modules_lock);
+    if (load->module == modules_executable())
+        executable_is_plain = counted.functions != 0 && !(counted.flags & FORMAT_COUNTED_HAS_HOOKS);
     notes_add(load->module, &counted, plan.left_alone);
     plan_free(&plan);
 }
@@ -134,19 +143,4 @@ void patch_module_decline(const struct load *load, uint64_t items, enum format_r
     else
         counted.library_calls_reason = reason;
     notes_add(load->module, &counted, NULL);
-}
-
-/* Until a processor has these, nothing is patched on it. */
-__attribute__((weak)) enum format_reason plan_functions(const struct plan_module *module,
-                                                        struct plan *plan)
-{
-    (void)module, (void)plan;
-    return FORMAT_REASON_PROCESSOR;
-}
-
-__attribute__((weak)) enum format_reason plan_library_calls(const struct plan_module *module,
-                                                            struct plan *plan)
-{
-    (void)module, (void)plan;
-    return FORMAT_REASON_PROCESSOR;
 }

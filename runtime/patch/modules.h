@@ -32,6 +32,9 @@ void patch_module_chosen(struct load *load, uint64_t items);
  * that does, so a module_subscriber may call this. Context: signal. */
 void patch_module_decline(const struct load *load, uint64_t items, enum format_reason reason);
 
+/* Whether the executable has its counts from --count alone. Context: hook. */
+bool patch_module_executable_is_plain(void);
+
 /* Why this process patches nothing at all, or FORMAT_REASON_NONE. Context: signal. */
 enum format_reason patch_module_ban(void);
 
