@@ -2,14 +2,20 @@
 
 runtime_sources += \
 	runtime/plan/list.c \
-	runtime/plan/list.h
+	runtime/plan/list.h \
+	runtime/plan/unwind_tables.c \
+	runtime/plan/unwind_tables.h
 
 if ARCH_X86_64
 runtime_sources += \
 	runtime/plan/library_calls.c \
+	runtime/plan/x86_64/effects.c \
+	runtime/plan/x86_64/effects.h \
 	runtime/plan/x86_64/functions.c \
 	runtime/plan/x86_64/idioms.c \
 	runtime/plan/x86_64/idioms.h \
+	runtime/plan/x86_64/loaded_slot.c \
+	runtime/plan/x86_64/loaded_slot.h \
 	runtime/plan/x86_64/pointers.c \
 	runtime/plan/x86_64/roles.c \
 	runtime/plan/x86_64/room.c \

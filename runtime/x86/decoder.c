@@ -165,8 +165,12 @@ static void read_modrm(struct reader *reader, struct x86_instruction *instructio
         const uint8_t sib = read_byte(reader);
         base = sib & 7;
         indexed = (sib >> 3 & 7) != X86_RSP || rex & REX_X;
+        instruction->address_registers = (indexed ? 1U : 0U)
+                                         << ((sib >> 3 & 7) | (rex & REX_X ? 8 : 0));
     }
     const bool only_displacement = mode == 0 && base == X86_RBP;
+    if (instruction->is_memory && !only_displacement)
+        instruction->address_registers |= 1U << (base | (rex & REX_B ? 8 : 0));
     if (only_displacement && !has_sib && reader->long_mode)
         instruction->base = X86_RIP;
     else if (!only_displacement && !indexed)

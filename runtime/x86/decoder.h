@@ -50,7 +50,8 @@ struct x86_instruction {
     bool is_memory;     /* the ModRM operand is in memory */
     uint8_t reg;        /* ModRM's middle field: a register, or more bits of the opcode */
     uint8_t base;       /* the other register, or the base of a memory operand that has no index */
-    uint8_t immediate_size; /* the last bytes; a displacement comes just before them */
+    uint8_t immediate_size;     /* the last bytes; a displacement comes just before them */
+    uint16_t address_registers; /* a bit for the base and the index of a memory operand */
     int32_t displacement;
     int64_t immediate;
 };

@@ -5,11 +5,11 @@
 #include <string.h>
 
 #include "plan/slots.h"
-#include "unwind/eh_frame.h"
-#include "x86/decoder.h"
+#include "plan/x86_64/idioms.h"
+#include "plan/x86_64/loaded_slot.h"
 
 enum { OPCODE_INDIRECT = 0xff, OPCODE_LOAD = 0x8b, MODRM_CALL = 0x15, MODRM_JUMP = 0x25 };
-enum { USE_SIZE = 6, PLT_ALIGNMENT = 8 };
+enum { REX_W = 8, USE_SIZE = 6, PLT_ALIGNMENT = 8 };
 
 typedef uint64_t __attribute__((may_alias, aligned(1))) any_word;
 typedef int32_t __attribute__((may_alias, aligned(1))) any_distance;
@@ -17,9 +17,7 @@ typedef int32_t __attribute__((may_alias, aligned(1))) any_distance;
 struct search {
     struct slots *slots;
     bool whole_code; /* else only PLT entries are wanted */
-    struct memory tables;
-    uint64_t buffer[32];
-    struct eh_index index;    /* empty if the module has none */
+    struct unwind_tables tables;
     struct eh_entry function; /* the one that was last looked at */
     uintptr_t decoded;        /* an instruction in it, at or before the next use */
 };
@@ -31,22 +29,20 @@ static bool has_bytes(const struct search *search, uintptr_t address, const char
            memcmp((const void *)address, bytes, size) == 0;
 }
 
-static const char endbr64[4] = "\xf3\x0f\x1e\xfa";
-
 /* Plans the jump whose opcode is at `use` as a PLT entry, if it has the shape of one:
  *     [endbr64]  [mov $index, %r11d]  [bnd] jmp *slot(%rip)
  * The mov is mold's, for lazy binding. */
 static bool plan_as_plt_entry(struct search *search, struct slot *slot, uintptr_t use)
 {
-    enum { MOV_SIZE = 6 };
+    enum { MOV_SIZE = 6, ENDBR_SIZE = 4 };
     uintptr_t start = use;
     if (start % 2 != 0 && has_bytes(search, start - 1, "\xf2", 1))
         start--;
     const uintptr_t jump = start;
     if (start % 4 != 0 && has_bytes(search, start - MOV_SIZE, "\x41\xbb", 2))
         start -= MOV_SIZE;
-    if (start % PLT_ALIGNMENT != 0 && has_bytes(search, start - sizeof endbr64, endbr64, 4))
-        start -= sizeof endbr64;
+    if (start % PLT_ALIGNMENT != 0 && has_bytes(search, start - ENDBR_SIZE, "\xf3\x0f\x1e\xfa", 4))
+        start -= ENDBR_SIZE;
     return start % PLT_ALIGNMENT == 0 &&
            slots_plan_entry(search->slots, slot, start, (uint8_t)(jump - start),
                             (uint8_t)(use + USE_SIZE - jump));
@@ -57,9 +53,7 @@ static bool enter_function(struct search *search, uintptr_t address)
 {
     if (address_range_has(search->function.code, address))
         return true;
-    const struct plan_module *const module = &search->slots->dynamic->module;
-    if (!eh_index_find(&search->tables, &search->index, address, &search->function) ||
-        segment_bytes_at(module, search->function.code.start, PF_X) < search->function.code.size) {
+    if (!unwind_tables_find(&search->tables, address, &search->function)) {
         search->function.code.size = 0;
         return false;
     }
@@ -72,9 +66,10 @@ static bool enter_function(struct search *search, uintptr_t address)
 static bool function_is_plt(const struct search *search)
 {
     const struct address_range code = search->function.code;
-    size_t offset = has_bytes(search, code.start, endbr64, sizeof endbr64) ? sizeof endbr64 : 0;
-    offset += has_bytes(search, code.start + offset, "\xf2", 1);
-    return code.size % PLT_ALIGNMENT == 0 && has_bytes(search, code.start + offset, "\xff\x25", 2);
+    uintptr_t next;
+    return code.size % PLT_ALIGNMENT == 0 &&
+           idiom_slot_jumped_through(code.start, code.start + code.size, &next) != 0 &&
+           next < code.start + code.size;
 }
 
 /* Decodes the current function up to the instruction that holds `use`, and leaves `decoded` at its
@@ -89,6 +84,16 @@ static bool decode_up_to(struct search *search, uintptr_t use, struct x86_instru
         search->decoded += instruction->length;
     }
     return false;
+}
+
+static void plan_load(struct search *search, struct slot *slot, const struct x86_instruction *load)
+{
+    const enum loaded_slot_fate fate = loaded_slot_follow(
+        &search->tables, &search->function, search->decoded + load->length, load->reg);
+    if (fate == LOADED_SLOT_ONLY_CALLED && load->rex & REX_W)
+        slots_plan_detour(search->slots, slot, search->decoded, DETOUR_LOAD);
+    else if (fate != LOADED_SLOT_NOT_CALLED)
+        slots_miss(search->slots, slot);
 }
 
 static void plan_use_in_code(struct search *search, struct slot *slot, uintptr_t use)
@@ -110,7 +115,9 @@ static void plan_use_in_code(struct search *search, struct slot *slot, uintptr_t
         instruction.opcode != bytes[0] || instruction.map != X86_MAP_ONE_BYTE ||
         instruction.has_segment || instruction.short_address)
         return;
-    if (!is_load)
+    if (is_load)
+        plan_load(search, slot, &instruction);
+    else
         slots_plan_detour(search->slots, slot, search->decoded,
                           is_jump ? DETOUR_JUMP : DETOUR_CALL);
 }
@@ -160,17 +167,7 @@ void slots_search_plt(struct slots *slots, uintptr_t start, size_t size)
 
 void slots_search_code(struct slots *slots, uintptr_t start, size_t size)
 {
-    const struct plan_module *const module = &slots->dynamic->module;
     struct search search = {.slots = slots, .whole_code = true};
-    memory_open(&search.tables, search.buffer, sizeof search.buffer);
-    const Elf64_Phdr *const header = segment_of_type(module, PT_GNU_EH_FRAME);
-    const uintptr_t index = header != NULL ? module->bias + header->p_vaddr : 0;
-    const Elf64_Phdr *const segment = header != NULL ? segment_at(module, index) : NULL;
-    if (segment != NULL) {
-        search.tables.safe = address_range_in_words(
-            (struct address_range){module->bias + segment->p_vaddr, segment->p_memsz});
-        if (!eh_index_open(&search.tables, index, &search.index))
-            search.index.count = 0;
-    }
+    unwind_tables_open(&search.tables, &slots->dynamic->module);
     search_bytes(&search, start, size);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Lists a module's functions from .eh_frame, with their landing pads. Context: signal, for all. */
+#include "plan/unwind_tables.h"
 #include "plan/x86_64/survey.h"
-#include "unwind/eh_frame.h"
 #include "unwind/rule.h"
 
 enum { CFA_NOP = 0x00, CFA_ADVANCE_LOC1 = 0x02, CFA_ADVANCE_LOC4 = 0x04, CFA_DEF_CFA = 0x0c };
@@ -9,40 +9,14 @@ enum { CFA_ADVANCE_LOC = 0x40, CFA_OPERAND_MASK = 0x3f };
 
 struct tables {
     struct survey *survey;
-    struct memory memory;
-    uint64_t buffer;
-    struct eh_index index;
+    struct unwind_tables unwind;
     uintptr_t plain_common_program; /* one that is known to describe a function just called */
 };
 
-/* Has the segment that holds `address` read in place. False if there is none. */
-static bool focus_on(struct tables *tables, uintptr_t address)
-{
-    if (address_range_has(tables->memory.safe, address))
-        return true;
-    const struct plan_module *const module = tables->survey->module;
-    const Elf64_Phdr *const segment = segment_at(module, address);
-    if (segment != NULL)
-        tables->memory.safe =
-            (struct address_range){module->bias + segment->p_vaddr, segment->p_memsz};
-    return segment != NULL;
-}
-
 static uintptr_t record_of_row(const struct tables *tables, uint32_t row)
 {
-    const struct eh_index_row *const rows = (const struct eh_index_row *)tables->index.rows;
-    return tables->index.base + (uintptr_t)(intptr_t)rows[row].entry;
-}
-
-static bool open_index(struct tables *tables)
-{
-    const struct plan_module *const module = tables->survey->module;
-    const Elf64_Phdr *const header = segment_of_type(module, PT_GNU_EH_FRAME);
-    struct eh_index *const index = &tables->index;
-    return header != NULL && focus_on(tables, module->bias + header->p_vaddr) &&
-           eh_index_open(&tables->memory, module->bias + header->p_vaddr, index) &&
-           index->rows % sizeof(int32_t) == 0 &&
-           index->count <= segment_bytes_at(module, index->rows, 0) / sizeof(struct eh_index_row);
+    const struct eh_index_row *const rows = (const struct eh_index_row *)tables->unwind.index.rows;
+    return tables->unwind.index.base + (uintptr_t)(intptr_t)rows[row].entry;
 }
 
 static bool is_just_called(const struct rule *rule)
@@ -57,7 +31,8 @@ static bool is_just_called(const struct rule *rule)
 static void judge_first_row(struct tables *tables, const struct eh_entry *entry,
                             struct function *function)
 {
-    struct cursor program = cursor_open(&tables->memory, entry->program.start, entry->program.size);
+    struct cursor program =
+        cursor_open(&tables->unwind.memory, entry->program.start, entry->program.size);
     const uint8_t first = cursor_byte(&program);
     /* Most entries take their first row from the common entry unchanged. */
     const bool advances =
@@ -68,7 +43,7 @@ static void judge_first_row(struct tables *tables, const struct eh_entry *entry,
         return;
 
     union rule_storage storage;
-    if (!rule_from_entry(&tables->memory, entry, entry->code.start, &storage.rule))
+    if (!rule_from_entry(&tables->unwind.memory, entry, entry->code.start, &storage.rule))
         function_leave_alone(function, FORMAT_REASON_NOT_DECODED);
     else if (storage.rule.kind != RULE_CALL) /* _start, or a signal trampoline */
         function_leave_alone(function, FORMAT_REASON_NOT_CALLED);
@@ -100,63 +75,31 @@ static bool add_function(struct tables *tables, uintptr_t record, const struct e
     return entry->handlers_encoding != EH_OMITTED;
 }
 
-/* The table has a header, and then a row for each range of calls. */
-static bool read_landing_pads(struct tables *tables, const struct eh_entry *entry)
+static void note_landing_pad(struct address_range calls, uintptr_t pad, void *survey)
 {
-    uintptr_t table;
-    if (!eh_entry_handlers(&tables->memory, entry, &table))
-        return false;
-    if (table == 0)
-        return true;
-    if (!focus_on(tables, table))
-        return false;
-    struct cursor cursor =
-        cursor_open(&tables->memory, table, segment_bytes_at(tables->survey->module, table, 0));
-    const uint8_t base_encoding = cursor_byte(&cursor);
-    const uintptr_t base =
-        base_encoding == EH_OMITTED ? entry->code.start : eh_read_pointer(&cursor, base_encoding);
-    if (cursor_byte(&cursor) != EH_OMITTED)
-        cursor_uleb128(&cursor); /* where the types are */
-    const uint8_t encoding = cursor_byte(&cursor);
-    const uint64_t size = cursor_uleb128(&cursor);
-    if (cursor.failed || size > cursor.end - cursor.at)
-        return false;
-    cursor.end = cursor.at + size;
-
-    /* With sections of basic blocks, the size takes in the tables of the later sections too. */
-    for (uintptr_t covered = 0; cursor_has_more(&cursor);) {
-        const uintptr_t start = eh_read_pointer(&cursor, encoding);
-        const uintptr_t length = eh_read_pointer(&cursor, encoding);
-        const uintptr_t pad = eh_read_pointer(&cursor, encoding);
-        cursor_uleb128(&cursor); /* the action */
-        if (base_encoding != EH_OMITTED && (start < covered || start + length > entry->code.size))
-            return true;
-        covered = start + length;
-        if (pad != 0)
-            survey_note_landing_pad(tables->survey, base + pad);
-    }
-    return !cursor.failed;
+    (void)calls;
+    survey_note_landing_pad(survey, pad);
 }
 
 static bool parse_row(struct tables *tables, uint32_t row, struct eh_entry *entry)
 {
     const uintptr_t record = record_of_row(tables, row);
-    return focus_on(tables, record) && eh_entry_parse(&tables->memory, record, entry);
+    return unwind_tables_focus(&tables->unwind, record) &&
+           eh_entry_parse(&tables->unwind.memory, record, entry);
 }
 
 enum format_reason survey_read_unwind_entries(struct survey *survey)
 {
     struct tables tables = {.survey = survey};
-    memory_open(&tables.memory, &tables.buffer, sizeof tables.buffer);
-    if (!open_index(&tables))
+    if (!unwind_tables_open(&tables.unwind, survey->module))
         return FORMAT_REASON_NO_TABLES;
-    const enum format_reason reason = survey_open(survey, tables.index.count);
+    const enum format_reason reason = survey_open(survey, tables.unwind.index.count);
     if (reason != FORMAT_REASON_NONE)
         return reason;
 
     struct eh_entry entry;
     bool has_handlers = false;
-    for (uint32_t row = 0; row < tables.index.count; row++) {
+    for (uint32_t row = 0; row < tables.unwind.index.count; row++) {
         if (!parse_row(&tables, row, &entry) ||
             entry.code.start < survey->functions[survey->function_count].start)
             return FORMAT_REASON_NO_TABLES;
@@ -165,8 +108,9 @@ enum format_reason survey_read_unwind_entries(struct survey *survey)
     survey_end_functions(survey);
 
     /* A landing pad can be in another function, so these wait until all are listed. */
-    for (uint32_t row = 0; has_handlers && row < tables.index.count; row++)
-        if (parse_row(&tables, row, &entry) && !read_landing_pads(&tables, &entry))
+    for (uint32_t row = 0; has_handlers && row < tables.unwind.index.count; row++)
+        if (parse_row(&tables, row, &entry) &&
+            !unwind_tables_visit_pads(&tables.unwind, &entry, note_landing_pad, survey))
             function_leave_alone(survey_function_at(survey, entry.code.start),
                                  FORMAT_REASON_NOT_DECODED);
     return FORMAT_REASON_NONE;
