@@ -10,19 +10,27 @@ report_sources += \
 	gprof-report/archive/schema.h
 
 report_sources += \
+	gprof-report/builder/arcs.c \
 	gprof-report/builder/builder.c \
 	gprof-report/builder/builder.h \
 	gprof-report/builder/builds.c \
+	gprof-report/builder/called_names.c \
 	gprof-report/builder/calls.c \
 	gprof-report/builder/cancellation.c \
 	gprof-report/builder/cancellation.h \
 	gprof-report/builder/clones.c \
+	gprof-report/builder/counting.c \
 	gprof-report/builder/functions.c \
 	gprof-report/builder/generated.h \
 	gprof-report/builder/naming_options.h \
 	gprof-report/builder/openmp.c \
 	gprof-report/builder/openmp_waits.c \
+	gprof-report/builder/patched.h \
 	gprof-report/builder/places.c \
+	gprof-report/builder/site_graph.c \
+	gprof-report/builder/site_graph.h \
+	gprof-report/builder/sites.c \
+	gprof-report/builder/slots.c \
 	gprof-report/builder/stacks.c \
 	gprof-report/builder/state.h \
 	gprof-report/builder/tail_calls.c
@@ -204,6 +212,7 @@ report_sources += \
 	gprof-report/read/gmon_records.h \
 	gprof-report/read/import.c \
 	gprof-report/read/import.h \
+	gprof-report/read/import_calls.c \
 	gprof-report/read/import_elided.c \
 	gprof-report/read/import_state.h \
 	gprof-report/read/import_timed.c \

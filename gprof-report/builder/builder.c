@@ -47,6 +47,7 @@ static void finish_build(struct builder *builder, uint32_t index)
         calls_add_static(builder, index);
     if (own && builder->read.unused_functions)
         functions_add_unused(builder, index);
+    counting_mark_functions(builder, index);
     if (build->has_calls && builder->read.inlined_marks)
         functions_mark_inlined(builder, index);
     if (builder->read.inline_rows && !builder->read.inline_rows_last)
@@ -65,6 +66,9 @@ static void builder_free(struct builder *builder)
     VECTOR_FREE(builder->regions);
     VECTOR_FREE(builder->worker_samples);
     VECTOR_FREE(builder->names);
+    VECTOR_FREE(builder->called_names);
+    map_free(&builder->called_name_index);
+    map_free(&builder->counted_chains);
     map_free(&builder->name_index);
     map_free(&builder->build_index);
     map_free(&builder->place_index);
@@ -83,6 +87,7 @@ void builder_finish(struct builder *builder)
         finish_build(builder, i);
     if (builder->read.inline_rows_last)
         places_give_bodies_rows(builder);
+    called_names_apply(builder);
     distortion_note(builder->profile);
     builder_free(builder);
 }

@@ -4,6 +4,7 @@
 #ifndef BUILDER_BUILDER_H
 #define BUILDER_BUILDER_H
 
+#include "format_counted.h"
 #include "model/profile.h"
 #include "model/read_options.h"
 
@@ -28,7 +29,26 @@ enum call_kind {
     CALL_MCOUNT,  /* as enum format_arc_kind */
     CALL_ENTER,   /* as enum format_arc_kind */
     CALL_INLINED, /* as enum format_arc_kind */
+    CALL_LIBRARY, /* as enum format_arc_kind */
     CALL_GMON,    /* the caller is only somewhere near the call, as a gmon.out gives it */
+};
+
+struct recorded_call {
+    struct code_address caller, callee; /* a caller of {NONE, 0} is unknown */
+    enum call_kind kind;
+    uint32_t ledger;  /* tells threads and phases apart, even where the owner does not */
+    struct call call; /* its owner, count and order */
+};
+
+/* Where a slot of the GOT led. */
+struct binding {
+    struct code_address slot, target;
+    bool repeats; /* to a PLT entry, which counted the same calls */
+};
+
+struct recorded_calls {
+    VECTOR(struct recorded_call) arcs;
+    VECTOR(struct binding) bindings;
 };
 
 struct builder *builder_create(struct profile *profile, const struct naming_options *options,
@@ -64,6 +84,14 @@ uint32_t builder_synthetic_frame(struct builder *builder, const char *name); /* 
 void builder_add_sample(struct builder *builder, const struct sample *sample);
 /* After a process's last sample: adds those of OpenMP workers, under their regions' callers. */
 void builder_place_workers(struct builder *builder);
+
+/* For each recording, before its frames: begin it, say what was patched in each load of each of
+ * its modules (all zeros for nothing), and then give all its calls at once. */
+void builder_begin_recording(struct builder *builder);
+void builder_add_counting(struct builder *builder, uint32_t build,
+                          const struct format_counted *counted,
+                          const struct format_left_alone *left_alone);
+void builder_add_calls(struct builder *builder, const struct recorded_calls *calls);
 
 /* Takes the owner, count and order from `call`. A caller of {NONE, 0} is unknown. */
 void builder_add_call(struct builder *builder, struct code_address caller,

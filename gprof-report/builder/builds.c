@@ -257,6 +257,8 @@ void build_free(struct build *build)
     source_names_free(&build->source_names);
     VECTOR_FREE(build->uses);
     VECTOR_FREE(build->parallel_bodies);
+    VECTOR_FREE(build->left_alone);
+    map_free(&build->left_alone_index);
     map_free(&build->entered);
     free(build->key);
     free(build);

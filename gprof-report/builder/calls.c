@@ -8,7 +8,7 @@
 
 /* The function that a hook was told of. In an executable that is not position-independent, the
  * address of a library function is that of its PLT stub, so a stub leads on to the library. */
-static struct symbol_id entered_code(struct builder *builder, struct code_address at)
+struct symbol_id entered_code(struct builder *builder, struct code_address at)
 {
     const struct symbol_id code = {at.build,
                                    binary_symbol_at(binary_of(builder, at.build), at.address)};
@@ -96,21 +96,32 @@ static uint32_t gmon_caller(struct builder *builder, struct code_address from,
     return place_at(builder, from);
 }
 
+uint32_t calls_site(struct builder *builder, struct code_address return_address)
+{
+    if (return_address.build == NONE)
+        return place_before_generated(builder, return_address.address);
+    if (binary_is_signal_return(binary_of(builder, return_address.build), return_address.address))
+        return NONE;
+    return place_before(builder, return_address);
+}
+
+uint32_t calls_follow_jumps(struct builder *builder, uint32_t site, struct symbol_id callee,
+                            bool *jumped)
+{
+    const struct tail_chain chain =
+        site != NONE ? tail_chain_find(builder, site, callee) : (struct tail_chain){0};
+    *jumped = chain.count > 0;
+    return *jumped ? builder->chain_places.items[chain.first + chain.count - 1] : site;
+}
+
 /* The place that really made the call, or NONE. `jumped` tells whether that is a tail call. */
 static uint32_t find_caller(struct builder *builder, struct code_address caller,
                             struct symbol_id callee, enum call_kind kind, bool *jumped)
 {
     *jumped = false;
-    if (caller.build == NONE)
-        return kind == CALL_GMON ? NONE : place_before_generated(builder, caller.address);
     if (kind == CALL_GMON)
-        return gmon_caller(builder, caller, callee);
-    if (binary_is_signal_return(binary_of(builder, caller.build), caller.address))
-        return NONE;
-    const uint32_t place = place_before(builder, caller);
-    const struct tail_chain chain = tail_chain_find(builder, place, callee);
-    *jumped = chain.count > 0;
-    return *jumped ? builder->chain_places.items[chain.first + chain.count - 1] : place;
+        return caller.build == NONE ? NONE : gmon_caller(builder, caller, callee);
+    return calls_follow_jumps(builder, calls_site(builder, caller), callee, jumped);
 }
 
 /* gcc splits some functions into a head and a remainder, and both call mcount. This tells whether
@@ -155,6 +166,19 @@ static void count_call(struct builder *builder, struct build *build, enum call_k
     profile_add_call(builder->profile, call);
 }
 
+void calls_add_from(struct builder *builder, uint32_t index, bool jumped, struct symbol_id callee,
+                    enum call_kind kind, const struct call *call)
+{
+    struct call counted = *call;
+    counted.callee = entered_function(builder, callee);
+    const struct place *place = index != NONE ? &builder->places.items[index] : NULL;
+    if (is_resumption(builder, callee) ||
+        (kind != CALL_ENTER && counted_by_head(builder, place, callee, jumped)))
+        return;
+    counted.site = place != NULL ? site_of(builder, place, callee) : NONE;
+    count_call(builder, build_of(builder, callee.build), kind, &counted);
+}
+
 void builder_add_call(struct builder *builder, struct code_address caller,
                       struct code_address callee, enum call_kind kind, const struct call *call)
 {
@@ -171,15 +195,12 @@ void builder_add_call(struct builder *builder, struct code_address caller,
         return;
     if (kind != CALL_INLINED) {
         bool jumped;
-        const uint32_t index = find_caller(builder, caller, code, kind, &jumped);
-        const struct place *place = index != NONE ? &builder->places.items[index] : NULL;
-        if (kind != CALL_ENTER && counted_by_head(builder, place, code, jumped))
-            return;
-        if (place != NULL)
-            counted.site = site_of(builder, place, code);
-    } else if (caller.build != NONE) {
-        counted.site = function_location(builder, builder_entered_function(builder, caller));
+        const uint32_t place = find_caller(builder, caller, code, kind, &jumped);
+        calls_add_from(builder, place, jumped, code, kind, call);
+        return;
     }
+    if (caller.build != NONE)
+        counted.site = function_location(builder, builder_entered_function(builder, caller));
     count_call(builder, build_of(builder, code.build), kind, &counted);
 }
 

@@ -216,7 +216,7 @@ uint32_t function_inlined(struct builder *builder, struct symbol_id host,
     return add_inline_row(builder, &row, path, inlined->fortran_host);
 }
 
-static bool calls_hook(struct binary *binary, uint32_t index)
+bool calls_hook(struct binary *binary, uint32_t index)
 {
     const struct symbol symbol = binary_scan(binary, index);
     for (uint32_t i = 0; i < symbol.branch_count; i++)

@@ -25,6 +25,10 @@ struct build {
     char *key; /* from identity_key; NULL for the build of a gmon.out */
     bool has_calls;
     bool has_enter_hook;
+    bool patched;          /* by --count, in any recording */
+    uint32_t counting_now; /* enum module_flag, in the recording in hand; 0 if it is not there */
+    VECTOR(struct format_left_alone) left_alone; /* in any recording */
+    struct map left_alone_index;                 /* by address */
     struct map entered; /* the functions whose calls -finstrument-functions counted */
     VECTOR(uint32_t) parallel_bodies;
     bool parallel_bodies_listed;
@@ -73,6 +77,13 @@ struct tail_chain {
     uint32_t first, count; /* places, in builder.chain_places, outermost first */
 };
 
+/* A name by which the program called a library function. */
+struct called_name {
+    uint32_t function;
+    const char *name;
+    bool shown; /* the function has that name already */
+};
+
 struct builder {
     struct profile *profile;
     struct code *code; /* the profile's */
@@ -91,6 +102,10 @@ struct builder {
     struct map body_starts;   /* from the place of a body's start to its copy with begins_body */
     struct map frame_regions; /* for a frame inside OpenMP regions, the outermost of them */
     struct index_map frame_index, chain_index;
+    /* The chains that the arcs of the recording in hand prove, by place and function entered. */
+    struct map counted_chains;
+    VECTOR(struct called_name) called_names;
+    struct map called_name_index;
 };
 
 #define NAME_SIGNAL "<signal>"
@@ -109,6 +124,11 @@ static inline struct binary *binary_of(const struct builder *builder, uint32_t b
 static inline const struct symbol *symbol_of(const struct builder *builder, struct symbol_id code)
 {
     return binary_symbol(binary_of(builder, code.build), code.symbol);
+}
+
+static inline bool same_code(struct symbol_id left, struct symbol_id right)
+{
+    return left.build == right.build && left.symbol == right.symbol;
 }
 
 static inline struct origin code_origin(const struct builder *builder, struct symbol_id code)
@@ -135,6 +155,7 @@ uint32_t function_inlined(struct builder *builder, struct symbol_id host,
 /* Demangled once, for names that come up at many addresses. */
 const char *remembered_name(struct builder *builder, const char *symbol);
 uint32_t source_of_path(struct builder *builder, const char *path); /* NONE for NULL */
+bool calls_hook(struct binary *binary, uint32_t symbol);            /* mcount or its kin */
 void functions_add_unused(struct builder *builder, uint32_t build);
 void functions_mark_inlined(struct builder *builder, uint32_t build);
 
@@ -191,7 +212,23 @@ uint32_t openmp_place_of_jump(struct builder *builder, struct symbol_id function
 /* Where the stack that ends in `leaf` is a wait, one that says so; else `leaf`. */
 uint32_t openmp_wait_node(struct builder *builder, uint32_t leaf);
 
+/* counting.c */
+void counting_mark_functions(struct builder *builder, uint32_t build);
+
+/* called_names.c */
+void called_names_add(struct builder *builder, uint32_t function, const char *symbol);
+void called_names_apply(struct builder *builder);
+
 /* calls.c */
+struct symbol_id entered_code(struct builder *builder, struct code_address at);
+/* The place of the call before a return address; NONE if no known code made it. */
+uint32_t calls_site(struct builder *builder, struct code_address return_address);
+/* The place of the last jump by which the call at `site` led to the callee; else `site`. */
+uint32_t calls_follow_jumps(struct builder *builder, uint32_t site, struct symbol_id callee,
+                            bool *jumped);
+/* Counts calls that were made at a place, which may be NONE, by a jump or a call. */
+void calls_add_from(struct builder *builder, uint32_t place, bool jumped, struct symbol_id callee,
+                    enum call_kind kind, const struct call *call);
 void calls_release_held(struct builder *builder, uint32_t build);
 void calls_add_static(struct builder *builder, uint32_t build);
 

@@ -22,11 +22,6 @@ struct search_state {
     struct visit step; /* the jump being followed */
 };
 
-static bool same_code(struct symbol_id left, struct symbol_id right)
-{
-    return left.build == right.build && left.symbol == right.symbol;
-}
-
 static void reach(struct search_state *search, struct symbol_id code)
 {
     code.symbol = code_origin(search->builder, code).hot;
@@ -232,6 +227,12 @@ struct tail_chain tail_chain_find(struct builder *builder, uint32_t caller_index
     if (entered.build == NONE ||
         (!caller.begins_body && (caller.call == NONE || calls_directly(builder, &caller, entered))))
         return (struct tail_chain){0};
+    if (builder->counted_chains.count > 0) {
+        const uint32_t counted = map_find(&builder->counted_chains, caller_index,
+                                          PAIR(entered.build, code_origin(builder, entered).hot));
+        if (counted != NONE)
+            return builder->chains.items[counted];
+    }
     uint32_t *chain =
         index_map_entry(&builder->chain_index, caller_index, PAIR(entered.build, entered.symbol));
     if (*chain == NONE)

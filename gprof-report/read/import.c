@@ -235,24 +235,6 @@ static void add_samples(struct import *import, double factor)
     import_elided_samples(import);
 }
 
-static void add_calls(struct import *import)
-{
-    static const enum call_kind kinds[] = {[FORMAT_ARC_MCOUNT] = CALL_MCOUNT,
-                                           [FORMAT_ARC_ENTER] = CALL_ENTER,
-                                           [FORMAT_ARC_INLINED] = CALL_INLINED};
-    VECTOR_EACH (arc, import->recording->arcs) {
-        const struct call call = {.owner = import_owner(import, arc->ledger),
-                                  .count = arc->count,
-                                  .process_start_ns = import->recording->header.start_ns,
-                                  .order = FORMAT_ARC_ORDER(arc->tag)};
-        if (arc->count == 0 || FORMAT_ARC_KIND(arc->tag) == FORMAT_ARC_LIBRARY)
-            continue;
-        builder_add_call(import->builder, import_address(import, arc->caller),
-                         import_address(import, arc->callee), kinds[FORMAT_ARC_KIND(arc->tag)],
-                         &call);
-    }
-}
-
 static void add_header(struct profile *profile, const struct format_header *header)
 {
     const struct losses losses = {
@@ -308,7 +290,7 @@ void import_recording(const struct recording *recording, const struct image_cont
     add_header(profile, &recording->header);
     add_notes(profile, recording);
     add_process(&import, context);
-    add_calls(&import);
+    import_calls(&import);
     add_samples(&import, account_for_cpu_time(&import, context->cpu_before_ns));
     builder_place_workers(builder);
     import_timings(&import);

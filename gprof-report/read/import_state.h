@@ -27,6 +27,9 @@ uint32_t import_stack(struct import *import, uint32_t frame_id);
 /* Adds a sample under that stack of the builder's. */
 void import_sample(struct import *import, const struct recorded_sample *recorded, uint32_t callers);
 
+/* import_calls.c */
+void import_calls(struct import *import);
+
 /* import_elided.c */
 const struct format_frame *import_elided_frame(const struct import *import,
                                                const struct recorded_sample *sample); /* or NULL */

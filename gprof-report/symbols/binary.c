@@ -123,6 +123,13 @@ uint32_t binary_symbol_starting(struct binary *binary, uint64_t address)
     return symbol != NONE && binary_symbol(binary, symbol)->address == address ? symbol : NONE;
 }
 
+bool binary_starts_unwind_entry(struct binary *binary, uint64_t address)
+{
+    uint64_t next;
+    const struct code_range *entry = unwind_entry(binary, address, &next);
+    return entry != NULL && entry->address == address;
+}
+
 uint64_t binary_span_end(struct binary *binary, uint64_t address, bool *in_function)
 {
     const struct symbol_table *table = &binary->table;
@@ -166,6 +173,9 @@ static void add_branch(struct binary *binary, const struct symbol *symbol,
         branch.kind = BRANCH_JUMP;
         branch.import = imports_find(&binary->imports, operand);
         break;
+    case INSTRUCTION_JUMP_INDIRECT:
+        branch.kind = BRANCH_JUMP;
+        break;
     case INSTRUCTION_ADDRESS:
         if (!(symbol->flags & SYMBOL_IFUNC))
             return;
@@ -180,10 +190,11 @@ static void add_branch(struct binary *binary, const struct symbol *symbol,
 
 /* False if the instructions do not fill the symbol exactly: then it holds data, or code that is
  * unknown here, and what looked like branches may be none. */
-static bool decode_branches(struct binary *binary, const struct symbol *symbol)
+static bool decode_branches(struct binary *binary, struct symbol *symbol)
 {
     const uint8_t *code = elf_code(binary->code, symbol->address, symbol->size);
     uint64_t size = symbol->size;
+    bool returns = size == 0;
     struct instruction instruction;
     for (uint64_t offset = 0; offset < size; offset += instruction.length) {
         const uint64_t address = symbol->address + offset;
@@ -194,7 +205,9 @@ static bool decode_branches(struct binary *binary, const struct symbol *symbol)
             instruction.operand - symbol->address < size)
             size = instruction.operand - symbol->address;
         add_branch(binary, symbol, &instruction, address + instruction.length);
+        returns |= instruction.kind == INSTRUCTION_RETURN;
     }
+    symbol->flags |= returns ? 0 : SYMBOL_NO_RETURN;
     return true;
 }
 

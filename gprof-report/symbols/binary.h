@@ -37,6 +37,7 @@ static inline struct symbol *binary_symbol(const struct binary *binary, uint32_t
 uint32_t binary_symbol_at(struct binary *binary, uint64_t address);
 /* The symbol or unwind entry that starts exactly there, or NONE. */
 uint32_t binary_symbol_starting(struct binary *binary, uint64_t address);
+bool binary_starts_unwind_entry(struct binary *binary, uint64_t address);
 /* Where the stretch of code that holds the address ends: a function, or the gap before the next. */
 uint64_t binary_span_end(struct binary *binary, uint64_t address, bool *in_function);
 

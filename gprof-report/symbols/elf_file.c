@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "support/memory.h"
+#include "support/text.h"
 
 static bool does_not_fit(const struct elf_file *elf, const char *what, uint64_t offset,
                          struct error *error)
@@ -95,6 +96,7 @@ static bool read_headers(struct elf_file *elf, struct error *error)
         return fail(error, "%s: damaged or cut ELF file: no valid header at offset 0", elf->path);
     elf->type = header.e_type;
     elf->machine = header.e_machine;
+    elf->entry = header.e_entry;
     elf->pointer_size = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
     elf->big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
     if (!read_sections(elf, &header, error) || !read_segments(elf, &header, error))
@@ -240,6 +242,18 @@ const uint8_t *elf_code(const struct elf_file *elf, uint64_t address, uint64_t s
 {
     const struct elf_section *section = elf_code_section(elf, address, size);
     return section != NULL ? section->data + (address - section->address) : NULL;
+}
+
+bool elf_section_is_plt(const struct elf_section *section)
+{
+    return section->data != NULL && (section->flags & SHF_EXECINSTR) &&
+           (text_starts_with(section->name, ".plt") || strcmp(section->name, ".iplt") == 0);
+}
+
+bool elf_is_in_plt(const struct elf_file *elf, uint64_t address)
+{
+    const struct elf_section *section = elf_code_section(elf, address, 1);
+    return section != NULL && elf_section_is_plt(section);
 }
 
 bool elf_symbol(const struct elf_file *elf, const struct elf_section *table, uint64_t index,

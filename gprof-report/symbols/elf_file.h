@@ -28,6 +28,7 @@ struct elf_file {
     uint16_t type, machine;
     uint8_t pointer_size;
     bool big_endian;
+    uint64_t entry;
     uint64_t text_low, text_high; /* the first loaded address, and the end of the last code */
     const uint8_t *build_id;
     uint32_t build_id_size;
@@ -59,6 +60,8 @@ struct cursor elf_cursor(const struct elf_file *elf, const struct elf_section *s
 const struct elf_section *elf_code_section(const struct elf_file *elf, uint64_t address,
                                            uint64_t size);
 const uint8_t *elf_code(const struct elf_file *elf, uint64_t address, uint64_t size);
+bool elf_section_is_plt(const struct elf_section *section);
+bool elf_is_in_plt(const struct elf_file *elf, uint64_t address);
 
 /* False past the end of the table. */
 bool elf_symbol(const struct elf_file *elf, const struct elf_section *table, uint64_t index,

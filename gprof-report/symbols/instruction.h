@@ -14,6 +14,8 @@ enum instruction_kind {
     INSTRUCTION_CALL_INDIRECT, /* to an address that only the run knew */
     INSTRUCTION_JUMP,          /* to the operand, perhaps on a condition */
     INSTRUCTION_JUMP_SLOT,
+    INSTRUCTION_JUMP_INDIRECT,
+    INSTRUCTION_RETURN,
     INSTRUCTION_ADDRESS,       /* puts the operand in a register */
     INSTRUCTION_LITERAL,       /* loads data that lies among the code, at the operand */
     INSTRUCTION_LANDING_PAD,   /* endbr64, bti */

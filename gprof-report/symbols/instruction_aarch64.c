@@ -19,6 +19,8 @@ static const struct pattern {
     {0x7e000000, 0x36000000, INSTRUCTION_JUMP, 5, 14},         /* tbz, tbnz */
     {0x3b000000, 0x18000000, INSTRUCTION_LITERAL, 5, 19},      /* ldr of a literal */
     {0xfefff000, 0xd63f0000, INSTRUCTION_CALL_INDIRECT, 0, 0}, /* blr, blraa and their kin */
+    {0xfefff000, 0xd61f0000, INSTRUCTION_JUMP_INDIRECT, 0, 0}, /* br and its kin */
+    {0xfffff000, 0xd65f0000, INSTRUCTION_RETURN, 0, 0},        /* ret, retaa, retab */
     {0xffffff3f, 0xd503241f, INSTRUCTION_LANDING_PAD, 0, 0},   /* bti */
 };
 

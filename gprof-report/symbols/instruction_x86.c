@@ -19,7 +19,9 @@ static enum instruction_kind kind_of(const struct x86_instruction *decoded)
     case X86_FLOW_CALL_INDIRECT:
         return names_address ? INSTRUCTION_CALL_SLOT : INSTRUCTION_CALL_INDIRECT;
     case X86_FLOW_JUMP_INDIRECT:
-        return names_address ? INSTRUCTION_JUMP_SLOT : INSTRUCTION_OTHER;
+        return names_address ? INSTRUCTION_JUMP_SLOT : INSTRUCTION_JUMP_INDIRECT;
+    case X86_FLOW_RETURN:
+        return INSTRUCTION_RETURN;
     default:
         return names_address && decoded->map == X86_MAP_ONE_BYTE && decoded->opcode == OPCODE_LEA
                    ? INSTRUCTION_ADDRESS

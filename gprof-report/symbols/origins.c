@@ -195,14 +195,33 @@ static void settle_family(struct origins *origins, struct binary *binary, uint32
     map_free(&family.names);
 }
 
-struct origin origin_of(struct origins *origins, struct binary *binary, uint32_t symbol)
+static struct origin *stored_origin(struct origins *origins, struct binary *binary, uint32_t symbol)
 {
-    if (symbol >= binary->table.named_count)
-        return (struct origin){.leader = symbol, .hot = symbol, .cold = NONE};
+    const uint32_t named_count = binary->table.named_count;
+    if (symbol >= named_count) {
+        for (uint32_t i = named_count + origins->unnamed.count; i <= symbol; i++)
+            VECTOR_PUSH(origins->unnamed, {.leader = i, .hot = i, .cold = NONE});
+        return &origins->unnamed.items[symbol - named_count];
+    }
     index_families(origins, binary);
     if (origins->items[symbol].leader == NONE)
         settle_family(origins, binary, symbol);
-    return origins->items[symbol];
+    return &origins->items[symbol];
+}
+
+struct origin origin_of(struct origins *origins, struct binary *binary, uint32_t symbol)
+{
+    return *stored_origin(origins, binary, symbol);
+}
+
+void origin_adopt(struct origins *origins, struct binary *binary, uint32_t piece, uint32_t hot)
+{
+    const struct origin before = origin_of(origins, binary, piece);
+    const struct origin parent = origin_of(origins, binary, hot);
+    if (before.hot != piece || before.cold != NONE || parent.hot != hot || piece == hot)
+        return;
+    *stored_origin(origins, binary, piece) = parent;
+    stored_origin(origins, binary, hot)->cold = piece;
 }
 
 uint32_t origin_named(struct origins *origins, struct binary *binary, const char *name,
@@ -255,5 +274,6 @@ void origins_free(struct origins *origins)
 {
     free(origins->items);
     free(origins->next);
+    VECTOR_FREE(origins->unnamed);
     map_free(&origins->families);
 }

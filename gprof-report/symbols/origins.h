@@ -19,9 +19,13 @@ struct origins {
     struct origin *items; /* parallel to the named symbols; the leader is NONE until it is asked */
     uint32_t *next;       /* the next symbol in the same list of `families` */
     struct map families;  /* lists of symbols, by a hash of their stem */
+    VECTOR(struct origin) unnamed; /* parallel to the other symbols; grows on demand */
 };
 
 struct origin origin_of(struct origins *origins, struct binary *binary, uint32_t symbol);
+
+/* Makes a symbol that has no name a cold piece of `hot`, unless it belongs to another. */
+void origin_adopt(struct origins *origins, struct binary *binary, uint32_t piece, uint32_t hot);
 
 /* A symbol of the function that `name` means in the code of the symbol `user`; or NONE. */
 uint32_t origin_named(struct origins *origins, struct binary *binary, const char *name,

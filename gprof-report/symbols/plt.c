@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Names the slots of the GOT by their relocations, and PLT stubs by the slots that they use. */
-#include <string.h>
-
-#include "support/text.h"
 #include "symbols/instruction.h"
 #include "symbols/readers.h"
 
@@ -35,6 +32,8 @@ static void read_relocations(struct imports *imports, const struct elf_file *elf
         const uint32_t resolver = kind == SLOT_RESOLVER ? symbol_table_find(table, addend) : NONE;
         if (resolver != NONE && table->symbols.items[resolver].address == addend)
             symbol.name = table->symbols.items[resolver].name;
+        if (kind == SLOT_SYMBOL && symbol.section == SHN_UNDEF && symbol.value != 0)
+            *map_entry(&imports->with_address, entry.r_offset, 0) = 1;
         if (symbol.name[0] != '\0')
             *map_entry(&imports->slots, entry.r_offset, 0) =
                 VECTOR_PUSH(imports->names, symbol.name);
@@ -58,8 +57,14 @@ const char *imports_find(const struct imports *imports, uint64_t slot)
     return index == NONE ? NULL : imports->names.items[index];
 }
 
+bool imports_has_address(const struct imports *imports, uint64_t slot)
+{
+    return map_find(&imports->with_address, slot, 0) != NONE;
+}
+
 void imports_free(struct imports *imports)
 {
+    map_free(&imports->with_address);
     map_free(&imports->slots);
     VECTOR_FREE(imports->names);
 }
@@ -101,7 +106,6 @@ void read_plt_symbols(struct symbol_table *table, const struct elf_file *elf,
                       const struct imports *imports)
 {
     VECTOR_EACH (section, elf->sections)
-        if (section->data != NULL && (section->flags & SHF_EXECINSTR) &&
-            (text_starts_with(section->name, ".plt") || strcmp(section->name, ".iplt") == 0))
+        if (elf_section_is_plt(section))
             read_stubs(table, elf, section, imports);
 }

@@ -8,7 +8,8 @@
 
 /* The slots of the GOT that hold functions' addresses. All zeros is an empty one. */
 struct imports {
-    struct map slots; /* indexes of `names`, by the slot's address */
+    struct map slots;        /* indexes of `names`, by the slot's address */
+    struct map with_address; /* behind imports_has_address */
     VECTOR(const char *) names;
 };
 
@@ -27,6 +28,9 @@ void read_unwind_entries(struct symbol_table *table, const struct elf_file *elf)
 void read_imports(struct imports *imports, const struct elf_file *elf,
                   const struct symbol_table *table);
 const char *imports_find(const struct imports *imports, uint64_t slot); /* or NULL */
+/* Whether the slot's PLT entry serves as the function's address, as it may in an executable that is
+ * not position-independent. */
+bool imports_has_address(const struct imports *imports, uint64_t slot);
 void imports_free(struct imports *imports);
 
 #endif

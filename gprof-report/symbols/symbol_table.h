@@ -12,12 +12,13 @@
 enum symbol_flag {
     SYMBOL_LOCAL = 1 << 0,
     SYMBOL_WEAK = 1 << 1,
-    SYMBOL_UNTYPED = 1 << 2,  /* a label in code, not marked as a function */
-    SYMBOL_OBSOLETE = 1 << 3, /* a version that new programs cannot link to */
-    SYMBOL_IFUNC = 1 << 4,    /* a resolver, which picks the code that its name stands for */
-    SYMBOL_PLT = 1 << 5,      /* a stub that leads to the function `name` */
-    SYMBOL_SCANNED = 1 << 6,  /* its branches are known */
-    SYMBOL_USED = 1 << 7,     /* means nothing now, but files of kept names have it */
+    SYMBOL_UNTYPED = 1 << 2,   /* a label in code, not marked as a function */
+    SYMBOL_OBSOLETE = 1 << 3,  /* a version that new programs cannot link to */
+    SYMBOL_IFUNC = 1 << 4,     /* a resolver, which picks the code that its name stands for */
+    SYMBOL_PLT = 1 << 5,       /* a stub that leads to the function `name` */
+    SYMBOL_SCANNED = 1 << 6,   /* its branches are known */
+    SYMBOL_USED = 1 << 7,      /* means nothing now, but files of kept names have it */
+    SYMBOL_NO_RETURN = 1 << 8, /* it was scanned, and has no return instruction */
 };
 
 struct symbol {
@@ -33,7 +34,7 @@ struct symbol {
 
 enum branch_kind {
     BRANCH_CALL,
-    BRANCH_JUMP,   /* out of the symbol */
+    BRANCH_JUMP,   /* out of the symbol, or to an address that only the run knew */
     BRANCH_CHOICE, /* an address that a resolver may return */
 };
 
