@@ -125,7 +125,8 @@ uint32_t code_add_function(struct code *code, const struct function *function)
     if (*index == NONE)
         *index = VECTOR_PUSH(code->functions, copy);
     struct function *known = &code->functions.items[*index];
-    known->flags |= copy.flags & (FUNCTION_COUNTED | FUNCTION_PARTLY_COUNTED | FUNCTION_ENTERED);
+    known->flags |= copy.flags & (FUNCTION_COUNTED | FUNCTION_PARTLY_COUNTED | FUNCTION_PATCHED |
+                                  FUNCTION_ENTERED);
     if (known->left_alone == 0)
         known->left_alone = copy.left_alone;
     return *index;

@@ -60,6 +60,7 @@ enum function_flag {
     /* Only the calls from modules with MODULE_COUNTS_LIBRARY_CALLS were counted, as for malloc. In
      * a sum this outweighs FUNCTION_COUNTED. */
     FUNCTION_PARTLY_COUNTED = 1 << 9,
+    FUNCTION_PATCHED = 1 << 10,      /* --count counted it: it has no hook of its own */
     FUNCTION_FORTRAN = 1 << 12,      /* its names mean the same in upper and lower case */
     FUNCTION_FURTHER_LINE = 1 << 13, /* a row of -l, other than its function's first */
 };
