@@ -25,7 +25,9 @@ runtime_sources += \
 	runtime/plan/x86_64/sweep.c \
 	runtime/plan/x86_64/symbols.c \
 	runtime/plan/x86_64/unwind_entries.c \
-	runtime/plan/x86_64/ways.c
+	runtime/plan/x86_64/ways.c \
+	runtime/x86/skim.c \
+	runtime/x86/skim.h
 endif
 
 if ARCH_AARCH64

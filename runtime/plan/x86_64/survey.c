@@ -34,7 +34,7 @@ enum format_reason survey_open(struct survey *survey, size_t function_limit)
     const size_t functions_size = (function_limit + 2) * sizeof(struct function);
     const size_t blocks_size = (survey->size / SURVEY_BLOCK_SIZE + 1) * sizeof(uint32_t);
     const size_t bits_size = survey->size / 8 + 1;
-    survey->mapped_size = functions_size + blocks_size + 2 * bits_size;
+    survey->mapped_size = functions_size + blocks_size + 2 * bits_size + sizeof *survey->skimmer;
     uint8_t *const memory = system_map(survey->mapped_size);
     if (memory == NULL)
         return FORMAT_REASON_NO_MEMORY;
@@ -42,6 +42,7 @@ enum format_reason survey_open(struct survey *survey, size_t function_limit)
     survey->blocks = (uint32_t *)(memory + functions_size);
     survey->instructions = memory + functions_size + blocks_size;
     survey->jump_targets = survey->instructions + bits_size;
+    survey->skimmer = (struct x86_skimmer *)(survey->jump_targets + bits_size);
     return FORMAT_REASON_NONE;
 }
 

@@ -5,7 +5,7 @@
 #define ARCPROF_PLAN_X86_64_SURVEY_H
 
 #include "plan/dynamic.h"
-#include "x86/decoder.h"
+#include "x86/skim.h"
 
 enum function_fact {
     /* From its unwind entry. */
@@ -88,6 +88,7 @@ struct survey {
     uint32_t *blocks;      /* for each block, the last function that starts before it */
     uint8_t *instructions; /* a bit for each byte: an instruction starts here */
     uint8_t *jump_targets; /* likewise: a direct jump leads here */
+    struct x86_skimmer *skimmer;
     size_t mapped_size;
 
     struct reference *references;

@@ -76,15 +76,18 @@ static void note_operands(struct survey *survey, struct function *function,
                              (uintptr_t)instruction->displacement);
 }
 
-static bool is_addition(const struct x86_instruction *instruction)
+/* Whether the instruction from `address` to `end` adds two registers. */
+static bool is_addition(uintptr_t address, uintptr_t end)
 {
-    return idiom_has_opcode(instruction, 0x01) || idiom_has_opcode(instruction, 0x03) ||
-           (idiom_is_lea(instruction) && instruction->base == X86_NO_BASE);
+    struct x86_instruction sum;
+    return survey_decode(address, end, &sum) &&
+           (idiom_has_opcode(&sum, 0x01) || idiom_has_opcode(&sum, 0x03) ||
+            (idiom_is_lea(&sum) && sum.base == X86_NO_BASE));
 }
 
 static enum ending note_transfer(struct survey *survey, struct function *function,
                                  const struct x86_instruction *instruction, uintptr_t address,
-                                 bool after_addition)
+                                 uintptr_t previous)
 {
     if (idiom_is_jump(instruction)) {
         const bool conditional = instruction->flow == X86_FLOW_BRANCH;
@@ -97,32 +100,74 @@ static enum ending note_transfer(struct survey *survey, struct function *functio
         calls_hook(survey, instruction, address))
         function->facts |= FACT_CALLS_HOOK;
     if (instruction->flow == X86_FLOW_JUMP_INDIRECT && !instruction->is_memory)
-        function->facts |= FACT_JUMPS_INDIRECTLY | (after_addition ? FACT_JUMPS_TO_SUM : 0);
+        function->facts |=
+            FACT_JUMPS_INDIRECTLY | (is_addition(previous, address) ? FACT_JUMPS_TO_SUM : 0);
     return idiom_ends_flow(instruction) ? ENDING_CLOSED : ENDING_UNKNOWN;
+}
+
+/* Returns the instruction's length, or 0 if there is none. */
+static unsigned decode_one(struct survey *survey, struct function *function, uintptr_t address,
+                           uintptr_t end, uintptr_t previous, enum ending *ending)
+{
+    struct x86_instruction instruction;
+    if (!survey_decode(address, end, &instruction))
+        return 0;
+    note_operands(survey, function, &instruction, address);
+    if (instruction.flow != X86_FLOW_NEXT)
+        *ending = note_transfer(survey, function, &instruction, address, previous);
+    else if (idiom_is_xbegin(&instruction))
+        survey_note_landing_pad(survey, x86_target(&instruction, address));
+    else if (!idiom_is_nop(&instruction))
+        *ending = ENDING_OPEN;
+    return instruction.length;
+}
+
+/* The same for the instructions that need no decoding, which are nine in ten. */
+static inline unsigned skim_one(struct survey *survey, struct function *function, uintptr_t address,
+                                uintptr_t end, enum ending *ending)
+{
+    const uint8_t *const code = (const uint8_t *)address;
+    unsigned length;
+    const enum x86_skimmed kind = x86_skim(survey->skimmer, code, &length);
+    if (kind == X86_SKIMMED_NOTHING || length > end - address)
+        return 0;
+    if (kind == X86_SKIMMED_PLAIN) {
+        uint32_t number; /* an address would be its last four bytes */
+        __builtin_memcpy(&number, code + (length > 4 ? length - 4 : 0), sizeof number);
+        *ending = ENDING_OPEN;
+        return survey_spans(survey, number) && length > 4 ? 0 : length;
+    }
+    const uintptr_t target = address + length + (uintptr_t)x86_skimmed_distance(code, length);
+    if (kind == X86_SKIMMED_CALL) {
+        survey_note_call(survey, target);
+        *ending = ENDING_UNKNOWN;
+        return survey->hook_count > 0 ? 0 : length;
+    }
+    survey_note_jump(survey, function, address, target, kind == X86_SKIMMED_BRANCH);
+    *ending = kind == X86_SKIMMED_BRANCH ? ENDING_OPEN : ENDING_CLOSED;
+    return length;
 }
 
 static enum ending sweep(struct survey *survey, struct function *function, uintptr_t address,
                          uintptr_t end)
 {
+    const uintptr_t readable_end = address + segment_bytes_at(survey->module, address, PF_X);
     enum ending ending = ENDING_NONE;
-    bool after_addition = false, has_data = false;
-    while (address < end) {
-        struct x86_instruction instruction;
-        if (!survey_decode(address, end, &instruction)) {
+    bool has_data = false;
+    for (uintptr_t previous = address; address < end;) {
+        unsigned length = 0;
+        if (address + X86_LENGTH_MAX <= readable_end)
+            length = skim_one(survey, function, address, end, &ending);
+        if (length == 0)
+            length = decode_one(survey, function, address, end, previous, &ending);
+        if (length == 0) {
             has_data = true;
             address++;
             continue;
         }
         survey_set_bit(survey, survey->instructions, address);
-        note_operands(survey, function, &instruction, address);
-        if (instruction.flow != X86_FLOW_NEXT)
-            ending = note_transfer(survey, function, &instruction, address, after_addition);
-        else if (idiom_is_xbegin(&instruction))
-            survey_note_landing_pad(survey, x86_target(&instruction, address));
-        else if (!idiom_is_nop(&instruction))
-            ending = ENDING_OPEN;
-        after_addition = is_addition(&instruction);
-        address += instruction.length;
+        previous = address;
+        address += length;
     }
     if (has_data)
         function_leave_alone(function, FORMAT_REASON_NOT_DECODED);
@@ -204,6 +249,7 @@ static void sweep_segment(struct survey *survey, const Elf64_Phdr *segment)
 
 void survey_sweep_code(struct survey *survey)
 {
+    x86_skimmer_prepare(survey->skimmer);
     const struct plan_module *const module = survey->module;
     for (size_t i = 0; i < module->header_count; i++) {
         const Elf64_Phdr *const header = &module->headers[i];
