@@ -7,33 +7,43 @@ import signal
 import struct
 from pathlib import Path
 
-from harness import Workspace
+from harness import LAUNCHER, Word, Workspace
 
 SOURCE = Path(__file__).with_name("soak.c")
 # In the order of the counters: how many threads can be between the hook and their own count.
-IN_FLIGHT = {"in_thread": 3, "in_handler": 7, "in_child": 1, "alpha": 2, "bravo": 2}
-BUILDS = [
-    ("gcc", "-pg", "1"),
-    ("clang", "-pg", "1"),
-    ("gcc", "-pg -mfentry", "1"),
-    ("gcc", "-finstrument-functions", "1"),
-    ("gcc", "-pg", "0"),
+IN_FLIGHT = {
+    "in_thread": 3,
+    "in_handler": 7,
+    "in_child": 1,
+    "alpha": 2,
+    "bravo": 2,
+    "in_library": 12,
+}
+BUILDS = [  # the compiler, its flags, and the launcher's options if it is used
+    ("gcc", "-pg", []),
+    ("clang", "-pg", []),
+    ("gcc", "-pg -mfentry -fno-plt", []),
+    ("gcc", "-finstrument-functions", []),
+    ("gcc", "-pg", ["--no-patch"]),
+    ("gcc", "", ["--count=1,libalpha.so,libbravo.so"]),
+    ("clang", "-Wl,-z,now", ["--count=1,libalpha.so,libbravo.so,libshared.so"]),
 ]
 
 
-def build(work: Workspace, cc: str, hooks: str) -> None:
-    flags = f"-O2 -g -pthread {hooks}"
+def build(work: Workspace, cc: str, hooks: str, link: bool) -> None:
+    library = "-O2 -g -fPIC -shared"
+    work.compile(SOURCE, cc=cc, flags=f"{library} -DLIBRARY", link=False, output="libshared.so")
+    options = {"cc": cc, "libs": f"-L. -lshared -Wl,-rpath,{work.path}"}
     for slot, name in ((3, "alpha"), (4, "bravo")):
-        plugin = f"{flags} -fPIC -shared -DSLOT={slot} -DNAME={name}"
-        work.compile(SOURCE, cc=cc, flags=plugin, link=False, output=f"lib{name}.so")
-    work.compile(SOURCE, cc=cc, flags=flags)
+        plugin = f"{library} {hooks} -DSLOT={slot} -DNAME={name}"
+        work.compile(SOURCE, flags=plugin, link=False, output=f"lib{name}.so", **options)
+    work.compile(SOURCE, flags=f"-O2 -g -pthread {hooks}", link=link, **options)
 
 
-def kill_once(work: Workspace, seconds: float, patch: str) -> None:
+def kill_once(work: Workspace, seconds: float, launcher: list[Word], names: list[str]) -> None:
     shutil.rmtree(work / "arcprof.data", ignore_errors=True)
     counters = work.write("counters", bytes(4096))
-    settings = {"env": {"ARCPROF_PATCH": patch}, "start_new_session": True}
-    with work.start("./soak", counters, **settings) as program:
+    with work.start(*launcher, "./soak", counters, start_new_session=True) as program:
         assert program.stdout.readline() == "\n"
         signal.sigtimedwait([], seconds)
         os.killpg(program.pid, signal.SIGKILL)
@@ -42,15 +52,19 @@ def kill_once(work: Workspace, seconds: float, patch: str) -> None:
     assert program.returncode == -signal.SIGKILL
 
     report = work.report()
-    own = dict(zip(IN_FLIGHT, struct.unpack_from("5q", counters.read_bytes()), strict=True))
-    for name, limit in IN_FLIGHT.items():
-        assert 0 <= report.calls(name) - own[name] <= limit, (name, report.calls(name), own[name])
+    own = dict(zip(IN_FLIGHT, struct.unpack_from("6q", counters.read_bytes()), strict=True))
+    for name in names:
+        counted = report.calls(name)
+        assert 0 <= counted - own[name] <= IN_FLIGHT[name], (name, counted, own[name])
     assert report.data["lost"]["calls"] == 0
 
 
 def soak(work: Workspace, rounds: int, seed: int) -> None:
     moments = random.Random(seed)
-    for cc, hooks, patch in BUILDS:
-        build(work, cc, hooks)
+    for cc, hooks, options in BUILDS:
+        build(work, cc, hooks, link=not options)
+        launcher = [LAUNCHER, *options] if options else []
+        counts_library_calls = "--no-patch" not in options and "instrument" not in hooks
+        names = [name for name in IN_FLIGHT if name != "in_library" or counts_library_calls]
         for _ in range(-(-rounds // len(BUILDS))):
-            kill_once(work, moments.uniform(0, 0.15), patch)
+            kill_once(work, moments.uniform(0, 0.15), launcher, names)

@@ -1,6 +1,6 @@
 /* Threads, signals, forks, dlopen and dlclose at once, until it is killed. Each counted function
  * also counts itself, in the shared file that the argument names. A plugin is this file with
- * -DSLOT=3 -DNAME=alpha, or 4 and bravo. */
+ * -DSLOT=3 -DNAME=alpha, or 4 and bravo. With -DLIBRARY it is a library that they all call. */
 #include <stdatomic.h>
 
 typedef _Atomic long counter;
@@ -11,13 +11,19 @@ typedef _Atomic long counter;
         atomic_fetch_add(&counters[slot], 1);                                                      \
     }
 
-#ifdef NAME
+void in_library(counter *counters);
+
+#if defined LIBRARY
+COUNTED(in_library, 5)
+#elif defined NAME
 static COUNTED(NAME, SLOT)
 
     void run(counter *counters, int calls)
 {
-    while (calls-- > 0)
+    while (calls-- > 0) {
         NAME(counters);
+        in_library(counters);
+    }
 }
 #else
 #include <dlfcn.h>
@@ -39,8 +45,10 @@ static void (*volatile through_pointer)(counter *) = in_thread;
 static void on_alarm(int number)
 {
     (void)number;
-    for (int i = 0; i < 50; i++)
+    for (int i = 0; i < 50; i++) {
         in_handler(shared);
+        in_library(shared);
+    }
 }
 
 static void *work(void *unused)
@@ -48,6 +56,7 @@ static void *work(void *unused)
     for (int i = 0; i < 6000; i++) {
         in_thread(shared);
         through_pointer(shared);
+        in_library(shared);
     }
     return unused;
 }

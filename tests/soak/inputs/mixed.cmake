@@ -1,0 +1,10 @@
+# Lists, patterns, arithmetic and JSON.
+foreach(n RANGE 300)
+  math(EXPR square "${n} * ${n} % 97")
+  string(JSON value GET "{\"square\": ${square}}" square)
+  list(APPEND squares ${value})
+endforeach()
+list(REMOVE_DUPLICATES squares)
+list(SORT squares COMPARE NATURAL)
+string(REGEX REPLACE "([0-9]);" "\\1 " text "${squares}")
+message(STATUS "${text}")
