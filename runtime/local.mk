@@ -110,6 +110,8 @@ runtime_sources += \
 	runtime/sample/kernel_time.h \
 	runtime/sample/off_tick.c \
 	runtime/sample/off_tick.h \
+	runtime/sample/offbeat.c \
+	runtime/sample/offbeat.h \
 	runtime/sample/openmp.c \
 	runtime/sample/openmp.h \
 	runtime/sample/origins.c \
@@ -156,9 +158,13 @@ runtime_sources += \
 wrapper_sources = \
 	runtime/host/dynamic.c \
 	runtime/host/dynamic.h \
+	runtime/host/call_instructions.h \
+	runtime/host/harmless_imports.c \
+	runtime/host/harmless_imports.h \
 	runtime/host/masks.h \
 	runtime/host/next.c \
 	runtime/host/next.h \
+	runtime/host/offbeat_safety.c \
 	runtime/host/openmp_binding.c \
 	runtime/host/openmp_binding.h \
 	runtime/host/openmp_entries.h \
@@ -194,7 +200,7 @@ arch_flags =
 if ARCH_X86_64
 # Without the mark, linking us would switch control-flow protection off for the whole program.
 arch_flags += -fcf-protection
-wrapper_sources += runtime/host/x86_64/loader_hook.c runtime/host/x86_64/openmp.S
+wrapper_sources += runtime/host/x86_64/loader_hook.c runtime/host/x86_64/call_instructions.c runtime/host/x86_64/openmp.S
 runtime_sources += \
 	runtime/base/x86_64/arch.c \
 	runtime/base/x86_64/arch.h \
@@ -227,7 +233,7 @@ endif
 if ARCH_AARCH64
 # Likewise for branch protection. Outlined atomics would be libgcc's code, not counted as ours.
 arch_flags += -mbranch-protection=standard -mno-outline-atomics
-wrapper_sources += runtime/host/aarch64/loader_hook.c runtime/host/aarch64/openmp.S
+wrapper_sources += runtime/host/aarch64/loader_hook.c runtime/host/aarch64/call_instructions.c runtime/host/aarch64/openmp.S
 runtime_sources += \
 	runtime/base/aarch64/arch.h \
 	runtime/base/aarch64/assembly.inc \

@@ -174,10 +174,14 @@ long system_write(int fd, const void *data, size_t size)
 size_t system_read_file(const char *path, char *text, size_t capacity)
 {
     const long fd = SYSTEM(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-    const long result = fd < 0 ? fd : SYSTEM(read, fd, text, capacity - 1);
+    /* A list in /proc gives about a page at a time. */
+    size_t length = 0;
+    long count = 0;
+    while (fd >= 0 && length < capacity - 1 &&
+           (count = SYSTEM(read, fd, text + length, capacity - 1 - length)) > 0)
+        length += (size_t)count;
     if (fd >= 0)
         SYSTEM(close, fd);
-    const size_t length = result > 0 ? (size_t)result : 0;
     text[length] = '\0';
     return length;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Reads a loaded module's dynamic section, without the loader's lock. Context: normal,
- * for all but dynamic_definition, which may run in signal context. */
+ * for all but the first three, which may run in signal context. */
 #ifndef ARCPROF_HOST_DYNAMIC_H
 #define ARCPROF_HOST_DYNAMIC_H
 

@@ -3,6 +3,7 @@
 #include "host/relay.h"
 
 #include <pthread.h>
+#include <sys/single_threaded.h>
 
 #include "host/waits.h"
 #include "sample/restart.h"
@@ -110,7 +111,7 @@ void relay_hide(int number, struct sigaction *action)
 
 void relay_update(int number)
 {
-    if (!waits_need_care() || number < 1 || number >= NSIG ||
+    if (!timer_interrupts_calls() || number < 1 || number >= NSIG ||
         (SIGNAL_BIT(number) & (FAULTS | SAMPLE_SIGNAL_BIT)) || process_is_borrowed())
         return;
     const int saved_errno = errno;
@@ -129,6 +130,28 @@ void relay_update(int number)
             NEXT(sigaction)(number, &action, NULL);
     }
     errno = saved_errno;
+}
+
+static bool lacks_relay(int number)
+{
+    struct sigaction action;
+    return !(SIGNAL_BIT(number) & FAULTS) && NEXT(sigaction)(number, NULL, &action) == 0 &&
+           action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN &&
+           !(action.sa_flags & SA_RESTART) && action.sa_sigaction != relay;
+}
+
+/* With other threads, the relay could overwrite an action that one of them has just set. */
+bool relay_catch_up(void)
+{
+    const int saved_errno = errno;
+    bool complete = true;
+    for (int number = 1; number < NSIG && complete; number++) {
+        if (__libc_single_threaded)
+            relay_update(number);
+        complete = !lacks_relay(number);
+    }
+    errno = saved_errno;
+    return complete;
 }
 
 sighandler_t relay_after(int number, sighandler_t before)

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-/* Under the wall clock, each handler of the program's that has no SA_RESTART is entered through a
- * relay, so that it interrupts a call which a sample has just restarted: see sample/restart.h.
- * The relay also sends on a signal that a sample has kept from the first thread.
+/* Where samples reach threads inside system calls, each handler of the program's that has no
+ * SA_RESTART is entered through a relay, so that it interrupts a call which a sample has just
+ * restarted: see sample/restart.h. Under the wall clock, the relay also sends on a signal that a
+ * sample has kept from the first thread.
  * Context: hook, for all. */
 #ifndef ARCPROF_HOST_RELAY_H
 #define ARCPROF_HOST_RELAY_H
 
 #include <signal.h>
+#include <stdbool.h>
 
 /* Both give the program's handler in place of the relay, in what libc has returned. */
 sighandler_t relay_hide_handler(int number, sighandler_t handler);
@@ -14,6 +16,10 @@ void relay_hide(int number, struct sigaction *action);
 
 /* Puts the relay in or takes it out, after the program has changed the signal's action. */
 void relay_update(int number);
+
+/* Puts the relay in for the handlers that were set before samples could interrupt calls. False if
+ * one that needs it is left without. */
+bool relay_catch_up(void);
 
 /* The current thread has changed its signal mask, or is about to load `mask` if that is not NULL.
  */

@@ -90,6 +90,9 @@ NOINLINE int wait_through_samples(const void *function, masked_wait *wait, void 
     ABANDON_WHEN_UNWOUND();
     struct outer_wait outer;
     const signal_bits before = block_all(&outer);
+    const bool pauses_offbeat = offbeat_is_on();
+    if (pauses_offbeat)
+        offbeat_pause();
     sigset_t during = {{mask != NULL ? mask->__val[0] : before}};
     const bool stays_blocked =
         sample_signal_view.blocked && (mask == NULL || has_sample_signal(mask));
@@ -110,6 +113,8 @@ NOINLINE int wait_through_samples(const void *function, masked_wait *wait, void 
     } while (result < 0 && errno == EINTR && sample_signal_view.woken_by_sample);
     /* If this runs in a handler that interrupted such a wait, that one must not be repeated. */
     sample_signal_view.woken_by_sample = false;
+    if (pauses_offbeat)
+        offbeat_resume();
     unblock_all(&outer, before | (sample_signal_view.holding ? SAMPLE_SIGNAL_BIT : 0));
     if (!stays_blocked)
         sample_signal_stop_holding();
@@ -255,13 +260,18 @@ static NOINLINE int wait_for_any_signal(const sigset_t *set, siginfo_t *taken,
     return number;
 }
 
+static int take_signal(const sigset_t *set, siginfo_t *taken, const struct timespec *timeout)
+{
+    RETURN_UNDISTURBED(NEXT(sigtimedwait)(set, taken, timeout));
+}
+
 int wait_for_signal(const sigset_t *set, siginfo_t *taken, const struct timespec *timeout)
 {
     if (waits_need_care())
         return wait_for_any_signal(set, taken, timeout);
     const uint64_t deadline_ns = wait_deadline(timeout);
     for (struct timespec left;; timeout = wait_time_left(deadline_ns, &left)) {
-        const int number = NEXT(sigtimedwait)(set, taken, timeout);
+        const int number = take_signal(set, taken, timeout);
         if (number < 0 || SIGNAL_BIT(number) != SAMPLE_SIGNAL_BIT || !timer_sent(taken))
             return number;
         /* A sample: it is taken at once, unless it is really blocked. */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The wall clock's signal also reaches sleeping threads. These keep it from cutting short the waits
- * that SA_RESTART does not restart. Context: hook, for all. */
+/* The signals of the wall clock and the offbeat timer also reach sleeping threads. These keep them
+ * from cutting short the waits that SA_RESTART does not restart. Context: hook, for all. */
 #ifndef ARCPROF_HOST_WAITS_H
 #define ARCPROF_HOST_WAITS_H
 
@@ -20,6 +20,18 @@ static inline bool waits_need_care(void)
     timer_before_wait();
     return timer_clock() == FORMAT_CLOCK_WALL;
 }
+
+/* Makes a call that needs no other care, with the offbeat timer paused. In a thread that has no
+ * such timer, a wrapper that returns this still only jumps on. */
+#define RETURN_UNDISTURBED(call)                                                                   \
+    do {                                                                                           \
+        if (!offbeat_is_on())                                                                      \
+            return call;                                                                           \
+        offbeat_pause();                                                                           \
+        const __typeof__(call) result_ = call;                                                     \
+        offbeat_resume();                                                                          \
+        return result_;                                                                            \
+    } while (0)
 
 /* The time on CLOCK_MONOTONIC at which a timeout ends; WAIT_FOREVER for NULL. */
 uint64_t wait_deadline(const struct timespec *timeout);
@@ -70,7 +82,7 @@ void wait_note_exposure(unsigned exposed);
     {                                                                                              \
         __typeof__(name) *const real = NEXT(name);                                                 \
         if (!waits_need_care() || !(needed) || !wait_hold_samples(real))                           \
-            return real arguments;                                                                 \
+            RETURN_UNDISTURBED(real arguments);                                                    \
         ABANDON_WHEN_UNWOUND();                                                                    \
         const type result = real arguments;                                                        \
         wait_release_samples(real);                                                                \

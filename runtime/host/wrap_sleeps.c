@@ -45,7 +45,7 @@ EXPORT int poll(struct pollfd *fds, nfds_t count, int timeout_ms)
 {
     __typeof__(poll) *const real = NEXT(poll);
     if (!waits_need_care())
-        return real(fds, count, timeout_ms);
+        RETURN_UNDISTURBED(real(fds, count, timeout_ms));
     return wait_through_samples(real, poll_once, &(struct poll_set){fds, count},
                                 deadline_after_ms(timeout_ms), NULL);
 }
@@ -55,7 +55,7 @@ EXPORT int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeou
 {
     __typeof__(ppoll) *const real = NEXT(ppoll);
     if (!masked_wait_needs_care(mask) || !wait_timeout_is_valid(timeout))
-        return real(fds, count, timeout, mask);
+        RETURN_UNDISTURBED(real(fds, count, timeout, mask));
     return wait_through_samples(real, poll_once, &(struct poll_set){fds, count},
                                 wait_deadline(timeout), mask);
 }
@@ -90,7 +90,7 @@ EXPORT int select(int count, fd_set *readable, fd_set *writable, fd_set *excepti
 {
     __typeof__(select) *const real = NEXT(select);
     if (!waits_need_care() || (timeout != NULL && (timeout->tv_sec < 0 || timeout->tv_usec < 0)))
-        return real(count, readable, writable, exceptional, timeout);
+        RETURN_UNDISTURBED(real(count, readable, writable, exceptional, timeout));
     struct timespec left = {0};
     if (timeout != NULL)
         left = (struct timespec){timeout->tv_sec, timeout->tv_usec * NS_PER_US};
@@ -107,7 +107,7 @@ EXPORT int pselect(int count, fd_set *readable, fd_set *writable, fd_set *except
 {
     __typeof__(pselect) *const real = NEXT(pselect);
     if (!masked_wait_needs_care(mask) || !wait_timeout_is_valid(timeout))
-        return real(count, readable, writable, exceptional, timeout, mask);
+        RETURN_UNDISTURBED(real(count, readable, writable, exceptional, timeout, mask));
     struct select_set set = {count, readable, writable, exceptional};
     return wait_through_samples(real, select_once, &set, wait_deadline(timeout), mask);
 }
@@ -136,7 +136,7 @@ EXPORT int epoll_wait(int fd, struct epoll_event *events, int capacity, int time
 {
     __typeof__(epoll_wait) *const real = NEXT(epoll_wait);
     if (!waits_need_care())
-        return real(fd, events, capacity, timeout_ms);
+        RETURN_UNDISTURBED(real(fd, events, capacity, timeout_ms));
     return wait_through_samples(real, epoll_once, &(struct epoll_set){fd, events, capacity},
                                 deadline_after_ms(timeout_ms), NULL);
 }
@@ -146,7 +146,7 @@ EXPORT int epoll_pwait(int fd, struct epoll_event *events, int capacity, int tim
 {
     __typeof__(epoll_pwait) *const real = NEXT(epoll_pwait);
     if (!masked_wait_needs_care(mask))
-        return real(fd, events, capacity, timeout_ms, mask);
+        RETURN_UNDISTURBED(real(fd, events, capacity, timeout_ms, mask));
     return wait_through_samples(real, epoll_once, &(struct epoll_set){fd, events, capacity},
                                 deadline_after_ms(timeout_ms), mask);
 }
@@ -156,7 +156,7 @@ EXPORT int epoll_pwait2(int fd, struct epoll_event *events, int capacity,
 {
     __typeof__(epoll_pwait2) *const real = NEXT(epoll_pwait2);
     if (!masked_wait_needs_care(mask) || !wait_timeout_is_valid(timeout))
-        return real(fd, events, capacity, timeout, mask);
+        RETURN_UNDISTURBED(real(fd, events, capacity, timeout, mask));
     return wait_through_samples(real, epoll_once_exactly, &(struct epoll_set){fd, events, capacity},
                                 wait_deadline(timeout), mask);
 }
@@ -180,13 +180,17 @@ static bool sleep_needs_care(const struct timespec *length)
 EXPORT int nanosleep(const struct timespec *length, struct timespec *left)
 {
     __typeof__(nanosleep) *const real = NEXT(nanosleep);
-    return sleep_needs_care(length) ? sleep_for(real, *length, left) : real(length, left);
+    if (!sleep_needs_care(length))
+        RETURN_UNDISTURBED(real(length, left));
+    return sleep_for(real, *length, left);
 }
 
 EXPORT int thrd_sleep(const struct timespec *length, struct timespec *left)
 {
     __typeof__(thrd_sleep) *const real = NEXT(thrd_sleep);
-    return sleep_needs_care(length) ? sleep_for(real, *length, left) : real(length, left);
+    if (!sleep_needs_care(length))
+        RETURN_UNDISTURBED(real(length, left));
+    return sleep_for(real, *length, left);
 }
 
 struct clock_time {
@@ -220,7 +224,7 @@ EXPORT int clock_nanosleep(clockid_t clock, int flags, const struct timespec *ti
 {
     __typeof__(clock_nanosleep) *const real = NEXT(clock_nanosleep);
     if (!sleep_needs_care(time))
-        return real(clock, flags, time, left);
+        RETURN_UNDISTURBED(real(clock, flags, time, left));
     /* A sleep that is already over only checks the clock. */
     int error = real(clock, TIMER_ABSTIME, &(struct timespec){0}, NULL);
     if (error != 0 && error != EINTR)
@@ -238,15 +242,16 @@ EXPORT int clock_nanosleep(clockid_t clock, int flags, const struct timespec *ti
 EXPORT int usleep(useconds_t length_us)
 {
     __typeof__(usleep) *const real = NEXT(usleep);
-    return waits_need_care() ? sleep_for(real, timespec_of((uint64_t)length_us * NS_PER_US), NULL)
-                             : real(length_us);
+    if (!waits_need_care())
+        RETURN_UNDISTURBED(real(length_us));
+    return sleep_for(real, timespec_of((uint64_t)length_us * NS_PER_US), NULL);
 }
 
 EXPORT unsigned sleep(unsigned seconds)
 {
     __typeof__(sleep) *const real = NEXT(sleep);
     if (!waits_need_care())
-        return real(seconds);
+        RETURN_UNDISTURBED(real(seconds));
     struct timespec left = {0};
     sleep_for(real, (struct timespec){.tv_sec = seconds}, &left);
     return (unsigned)left.tv_sec;
@@ -255,7 +260,7 @@ EXPORT unsigned sleep(unsigned seconds)
 EXPORT int pause(void)
 {
     __typeof__(pause) *const real = NEXT(pause);
-    return waits_need_care()
-               ? wait_through_samples(real, poll_once, &(struct poll_set){0}, WAIT_FOREVER, NULL)
-               : real();
+    if (!waits_need_care())
+        RETURN_UNDISTURBED(real());
+    return wait_through_samples(real, poll_once, &(struct poll_set){0}, WAIT_FOREVER, NULL);
 }

@@ -24,13 +24,6 @@
 #define ALWAYS_JUMP
 #endif
 
-struct kernel_action {
-    sighandler_t handler;
-    unsigned long flags;
-    void (*restorer)(void);
-    signal_bits mask;
-};
-
 static NOINLINE long exchange_action(const struct kernel_action *wanted,
                                      struct kernel_action *before)
 {

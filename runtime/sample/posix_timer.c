@@ -40,6 +40,14 @@ bool posix_timer_set(const struct posix_timer *timer, int flags, uint64_t first_
     return timer->running && SYSTEM(timer_settime, timer->id, flags, &schedule, NULL) == 0;
 }
 
+uint64_t posix_timer_disarm(const struct posix_timer *timer)
+{
+    struct itimerspec before = {0};
+    if (timer->running)
+        SYSTEM(timer_settime, timer->id, 0, &(struct itimerspec){0}, &before);
+    return ns_of(before.it_value);
+}
+
 void posix_timer_stop(struct posix_timer *timer)
 {
     if (!timer->running)

@@ -16,9 +16,12 @@ struct posix_timer {
 bool posix_timer_create(struct posix_timer *timer, clockid_t clock);
 void posix_timer_stop(struct posix_timer *timer);
 
-/* As timer_settime, from any thread: a `first_ns` of 0 disarms it. Context: signal. */
+/* As timer_settime, from any thread: a `first_ns` of 0 disarms it. Context: hook. */
 bool posix_timer_set(const struct posix_timer *timer, int flags, uint64_t first_ns,
                      uint64_t period_ns);
+
+/* Returns the time that it had left, or 0 if it was not armed. Context: hook. */
+uint64_t posix_timer_disarm(const struct posix_timer *timer);
 
 /* Context: hook. */
 bool posix_timer_sent(const siginfo_t *info);

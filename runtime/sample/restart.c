@@ -6,6 +6,7 @@
 
 #include "base/system.h"
 #include "context.h"
+#include "sample/sample_signal.h"
 
 static THREAD_LOCAL struct pending_call noted;
 
@@ -34,14 +35,41 @@ static bool is_always_restarted(const struct pending_call *call)
     }
 }
 
-void restart_note(ucontext_t *context)
+/* Context: signal. */
+static bool might_have_failed(const ucontext_t *context)
 {
     const struct pending_call call = context_pending_call(context);
-    if (context_interrupted(context) != INTERRUPTED_ASLEEP || !context_is_before_call(context) ||
-        is_always_restarted(&call))
+    return context_interrupted(context) == INTERRUPTED_ASLEEP && context_is_before_call(context) &&
+           !is_always_restarted(&call);
+}
+
+void restart_note(ucontext_t *context)
+{
+    if (!might_have_failed(context))
         return;
-    noted = call;
+    noted = context_pending_call(context);
     context_mark_restart(context);
+}
+
+/* Whether the first handler that the kernel will run for these signals has no SA_RESTART.
+ * Context: signal. */
+static bool first_handler_interrupts(signal_bits signals)
+{
+    for (; signals != 0; signals &= signals - 1) {
+        struct kernel_action action = {0};
+        SYSTEM(rt_sigaction, __builtin_ctzll(signals) + 1, NULL, &action, sizeof signals);
+        if (action.handler != SIG_DFL && action.handler != SIG_IGN)
+            return !(action.flags & SA_RESTART);
+    }
+    return false;
+}
+
+void restart_cancel_for_pending(ucontext_t *context)
+{
+    signal_bits pending = 0;
+    if (might_have_failed(context) && SYSTEM(rt_sigpending, &pending, sizeof pending) == 0 &&
+        first_handler_interrupts(pending & ~context->uc_sigmask.__val[0] & ~SAMPLE_SIGNAL_BIT))
+        context_fail_call(context);
 }
 
 void restart_cancel(ucontext_t *context)

@@ -12,6 +12,11 @@
 /* Notes whether the context of a sample is about to restart a call. Context: signal. */
 void restart_note(ucontext_t *context);
 
+/* A tick that falls as a thread enters a wait raises its signal only when the wait ends, so the
+ * signal of the program's that ended it is pending already. This makes the call fail if that signal
+ * would have. It needs no relay. Context: signal. */
+void restart_cancel_for_pending(ucontext_t *context);
+
 /* If the context is still about to restart that call, makes the call fail with EINTR instead.
  * Context: hook, at the start of a handler that has no SA_RESTART. */
 void restart_cancel(ucontext_t *context);

@@ -43,11 +43,11 @@ static bool has_handler(const struct sigaction *action)
     return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
 }
 
-/* A handler without SA_RESTART is meant to interrupt calls. Our own signal then would too, but only
- * the wall clock's reaches a thread inside one. Context: hook. */
+/* A handler without SA_RESTART is meant to interrupt calls. Our own signal then would too, if it
+ * could reach a thread inside one. Context: hook. */
 static int restart_flag(const struct sigaction *action)
 {
-    const bool its_choice = has_handler(action) && timer_clock() != FORMAT_CLOCK_WALL;
+    const bool its_choice = has_handler(action) && !timer_interrupts_calls();
     return its_choice ? action->sa_flags & SA_RESTART : SA_RESTART;
 }
 

@@ -10,6 +10,14 @@
 
 #define SAMPLE_SIGNAL_BIT SIGNAL_BIT(sample_signal)
 
+/* What rt_sigaction takes. */
+struct kernel_action {
+    sighandler_t handler;
+    unsigned long flags;
+    void (*restorer)(void);
+    signal_bits mask;
+};
+
 /* For each thread. */
 struct sample_signal_view {
     bool known;   /* the mask has been taken over */

@@ -12,6 +12,7 @@
 #include "record/recording.h"
 #include "sample/openmp.h"
 #include "sample/restart.h"
+#include "sample/sandbox.h"
 #include "sample/stacks.h"
 #include "sample/state.h"
 #include "sample/waiting.h"
@@ -65,6 +66,14 @@ static const struct unwind_frame *innermost_frame(struct thread *thread, uint32_
     return leaf;
 }
 
+static bool has_signal_frame(const struct unwind_frame *frames, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (frames[i].flags & UNWIND_SIGNAL)
+            return true;
+    return false;
+}
+
 /* Sets the sample's place and parent. */
 static bool store_stack(struct thread *thread, const ucontext_t *context,
                         struct format_sample *sample)
@@ -78,6 +87,9 @@ static bool store_stack(struct thread *thread, const ucontext_t *context,
                                            .capacity = FRAME_LIMIT};
     uint32_t count = 0;
     bool cut = unwind_stack(&sample_of(thread)->unwinder, &request, &count) != UNWIND_COMPLETE;
+    if (offbeat_is_ready(&sample_of(thread)->timer.offbeat) && !cut &&
+        !has_signal_frame(request.frames, count))
+        timer_arm_offbeat(&sample_of(thread)->timer);
     const uint32_t own_count = openmp_graft_origin(request.frames, &count, &cut);
     if (cut)
         recording_count_loss(FORMAT_LOST_STACKS, 1);
@@ -167,12 +179,14 @@ static void take_on_work_stack(void *pointer)
     const struct interruption *const interruption = pointer;
     struct thread *const thread = thread_current;
     const bool wall = timer_clock() == FORMAT_CLOCK_WALL;
-    if (wall) {
+    if (wall || offbeat_sent(&sample_of(thread)->timer.offbeat, interruption->info))
         restart_note(interruption->context);
+    if (wall)
         idle_note_signal(thread);
-    }
     const struct timer_reading reading =
         timer_read(&sample_of(thread)->timer, interruption->info, interruption->context);
+    if (reading.is_belated && !sandbox_is_announced())
+        restart_cancel_for_pending(interruption->context);
     if (reading.running + reading.kernel + reading.waiting + reading.own == 0)
         return;
     struct format_sample sample = {.signals = 1, .place = FORMAT_PLACE_PROFILER};

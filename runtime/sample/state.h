@@ -18,6 +18,8 @@ struct sample_process {
     uint64_t short_threads_ns;   /* see off_tick_note_end */
     struct lock outside_sandbox; /* held during system calls that a filter might kill for */
     uint64_t stack_entries;      /* in all threads' trees, against the budget */
+    struct lock offbeat_lock;
+    enum offbeat_verdict offbeat_verdict;
     struct lock origins_lock;
     struct idlers idlers;
 };

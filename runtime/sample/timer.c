@@ -120,6 +120,11 @@ uint64_t timer_period(void)
     return plan.period != 0 ? plan.period : 1;
 }
 
+bool timer_interrupts_calls(void)
+{
+    return plan.clock == FORMAT_CLOCK_WALL || offbeat_is_possible();
+}
+
 uint64_t timer_tick_ns(void)
 {
     return tick_ns;
@@ -142,13 +147,14 @@ static bool start_wall_timer(struct timer *timer)
            posix_timer_set(&timer->posix, TIMER_ABSTIME, first_ns, plan.period);
 }
 
-/* While an event samples user code, this timer samples the kernel. It must then fire at every tick
- * that finds the thread running, however briefly the thread has run, so its period is short. */
+/* While an event or the offbeat timer samples user code, this timer samples the kernel. It must
+ * then fire at every tick that finds the thread running, however briefly the thread has run, so its
+ * period is short. */
 static bool set_cpu_timer(const struct timer *timer)
 {
     enum { PARTS_OF_TICK = 64 };
-    return posix_timer_set(&timer->posix, 0, 1,
-                           timer->event.ring != NULL ? tick_ns / PARTS_OF_TICK : tick_ns);
+    const bool has_left_tick = timer->event.ring != NULL || timer->offbeat.timer.running;
+    return posix_timer_set(&timer->posix, 0, 1, has_left_tick ? tick_ns / PARTS_OF_TICK : tick_ns);
 }
 
 static bool start_cpu_timer(struct timer *timer)
@@ -164,6 +170,8 @@ bool timer_start(struct timer *timer)
     if (timer->running)
         return true;
     timer->put_off_ns = timer->walk_ns[0] = timer->walk_ns[1] = timer->ticked_ns = 0;
+    timer->offbeat = (struct offbeat){0};
+    timer->returned_ns = 0;
     const struct event_plan event_plan = plan_for_event();
     const bool has_event =
         uses_events && event_start(&timer->event, &event_plan, (int32_t)SYSTEM(gettid)) == 0;
@@ -184,10 +192,31 @@ static void leave_tick_if_due(struct timer *timer, uint64_t cpu_ns)
     timer->may_leave_tick = false;
     timer->cost = (struct off_tick_cost){0};
     const struct event_plan event_plan = plan_for_event();
-    if (off_tick_start(&timer->event, &event_plan))
+    /* A thread that has come back to the tick has by now spent a notable time there. */
+    const bool returned = timer->returned_ns != 0;
+    const bool left = (!returned && off_tick_start(&timer->event, &event_plan)) ||
+                      offbeat_create(&timer->offbeat, event_plan.period);
+    if (left)
         set_cpu_timer(timer);
-    else
+    if (!left || returned)
         recording_set_flag(FORMAT_FLAG_ON_TICK);
+}
+
+void timer_arm_offbeat(struct timer *timer)
+{
+    offbeat_arm(&timer->offbeat, 1 + scattered() % timer->offbeat.period_ns);
+}
+
+/* The recording is not marked yet, since the thread may have little left to do, as after a join. */
+static void end_offbeat_if_due(struct timer *timer)
+{
+    if (!timer->offbeat.timer.running || !offbeat_must_end(&timer->offbeat))
+        return;
+    offbeat_stop(&timer->offbeat);
+    posix_timer_set(&timer->posix, 0, tick_ns / 2, tick_ns);
+    timer->returned_ns = system_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    timer->ticked_ns = 0;
+    timer->may_leave_tick = true;
 }
 
 static void return_to_tick_if_cheaper(struct timer *timer, uint64_t cpu_ns)
@@ -200,9 +229,33 @@ static void return_to_tick_if_cheaper(struct timer *timer, uint64_t cpu_ns)
     recording_set_flag(FORMAT_FLAG_ON_TICK);
 }
 
-static void leave_tick_by_clock(void *timer)
+static void leave_tick_by_clock(void *pointer)
 {
-    leave_tick_if_due(timer, system_clock_ns(CLOCK_THREAD_CPUTIME_ID));
+    struct timer *const timer = pointer;
+    leave_tick_if_due(timer, system_clock_ns(CLOCK_THREAD_CPUTIME_ID) - timer->returned_ns);
+}
+
+/* Context: hook. */
+static bool offbeat_waits_to_be_armed(const struct timer *timer)
+{
+    return timer->offbeat.timer.running && !timer->offbeat.sampling;
+}
+
+static void arm_offbeat_before_wait(void *timer)
+{
+    if (offbeat_waits_to_be_armed(timer))
+        timer_arm_offbeat(timer);
+}
+
+/* A handler runs with its own signal blocked, so a thread that blocks none is not in one. Any other
+ * thread must wait for a tick, which can look at its stack, and may never come. Context: hook. */
+static void arm_offbeat_outside_handlers(struct timer *timer)
+{
+    enum { MOST_WAITS_FOR_A_TICK = 256 };
+    if (system_change_mask(SIG_BLOCK, 0) == 0)
+        guarded_call(arm_offbeat_before_wait, timer);
+    else if (timer->offbeat.ticked_ns == 0 && timer->offbeat.pauses > MOST_WAITS_FOR_A_TICK)
+        recording_set_flag(FORMAT_FLAG_ON_TICK);
 }
 
 /* A thread that always sleeps through the tick gets no signal at all, so it is looked at here. */
@@ -215,6 +268,8 @@ void timer_before_wait(void)
     if (timer->may_leave_tick && ++timer->waits % WAITS_PER_LOOK == 0 && !sandbox_is_announced() &&
         !process_is_borrowed())
         guarded_call(leave_tick_by_clock, timer);
+    if (offbeat_waits_to_be_armed(timer) && !process_is_borrowed())
+        arm_offbeat_outside_handlers(timer);
 }
 
 void timer_stop(struct timer *timer)
@@ -223,6 +278,7 @@ void timer_stop(struct timer *timer)
         off_tick_note_end(timer->ticked_ns, timer->kernel_time.all_ns);
     idle_leave(thread_current, true);
     event_stop(&timer->event);
+    offbeat_stop(&timer->offbeat);
     posix_timer_stop(&timer->idle.cpu_timer);
     posix_timer_stop(&timer->posix);
     timer->running = timer->may_leave_tick = false;
@@ -301,9 +357,16 @@ static void read_tick(struct timer *timer, const siginfo_t *info, const ucontext
 {
     const bool in_call = context_interrupted(context) != INTERRUPTED_RUNNING;
     const struct kernel_time ticks = last_ticks(timer, in_call);
+    reading->is_belated = in_call && ticks.kernel_ns != 0;
     if (timer->event.ring != NULL) {
         reading->kernel = in_whole_periods(timer, ticks.kernel_ns);
         return_to_tick_if_cheaper(timer, ticks.all_ns);
+        return;
+    }
+    if (timer->offbeat.timer.running) {
+        const uint64_t user_ns = offbeat_note_ticks(&timer->offbeat, ticks, in_call);
+        *(user_ns > ticks.kernel_ns ? &reading->running : &reading->kernel) =
+            in_whole_periods(timer, user_ns + ticks.kernel_ns);
         return;
     }
     const uint64_t elapsed_ns = (1 + (uint64_t)info->si_overrun) * tick_ns;
@@ -325,7 +388,11 @@ struct timer_reading timer_read(struct timer *timer, const siginfo_t *info,
     }
     /* The kernel drops an event's signal if the tick's is pending, so either may bring records. */
     event_drain(&timer->event, &reading.running, &reading.own);
-    if (posix_timer_sent(info))
+    if (offbeat_sent(&timer->offbeat, info))
+        reading.running =
+            after_putting_off(timer, offbeat_read(&timer->offbeat, context_interrupted(context)));
+    else if (posix_timer_sent(info))
         read_tick(timer, info, context, &reading);
+    end_offbeat_if_due(timer);
     return reading;
 }

@@ -7,23 +7,26 @@
 #include "sample/idle.h"
 #include "sample/kernel_time.h"
 #include "sample/off_tick.h"
+#include "sample/offbeat.h"
 #include "sample/posix_timer.h"
 #include "sample/wall.h"
 
 struct timer {
     struct posix_timer posix;
     struct event event;
+    struct offbeat offbeat;
     struct wall wall;
     struct idle idle;
     struct kernel_time kernel_time; /* at the last tick */
     struct off_tick_cost cost;
     bool running;
-    bool may_leave_tick; /* it samples CPU time on the tick, and no event has been tried */
-    uint32_t waits;      /* that the thread began meanwhile */
-    uint64_t ticked_ns;  /* the CPU time that the ticks have seen */
-    uint64_t skipped_ns; /* at a rate below the tick's: how much of a period they have seen */
-    uint64_t walk_ns[2]; /* how long the last two stacks took to store */
-    uint64_t put_off_ns; /* time that the next sample is to stand for too */
+    bool may_leave_tick;  /* it samples CPU time on the tick, and nothing else has been tried */
+    uint32_t waits;       /* that the thread began meanwhile */
+    uint64_t ticked_ns;   /* the CPU time that the ticks have seen */
+    uint64_t returned_ns; /* the CPU clock when the offbeat timer last ended, or 0 */
+    uint64_t skipped_ns;  /* at a rate below the tick's: how much of a period they have seen */
+    uint64_t walk_ns[2];  /* how long the last two stacks took to store */
+    uint64_t put_off_ns;  /* time that the next sample is to stand for too */
 };
 
 /* In the clock's unit. */
@@ -32,6 +35,7 @@ struct timer_reading {
     uint64_t kernel;  /* on the CPU too, where it is told apart */
     uint64_t waiting; /* off the CPU */
     uint64_t own;     /* known to be the profiler's, wherever the signal came */
+    bool is_belated;  /* a tick fell in a system call, and its signal came only at the end */
 };
 
 /* Chooses the clock and the period from the settings, and warns if the system refuses them.
@@ -42,6 +46,9 @@ void timer_prepare(void);
 enum format_clock timer_clock(void);
 uint64_t timer_period(void);
 
+/* Whether a sample may reach a thread of this process inside a system call. Context: hook. */
+bool timer_interrupts_calls(void);
+
 /* How often the kernel looks at CPU timers. Context: hook. */
 uint64_t timer_tick_ns(void);
 
@@ -51,6 +58,9 @@ void timer_stop(struct timer *timer);
 
 /* The current thread is about to call a function of libc's that may wait. Context: hook. */
 void timer_before_wait(void);
+
+/* Arms the offbeat timer at a random phase: see offbeat_arm. Context: signal. */
+void timer_arm_offbeat(struct timer *timer);
 
 /* Whether the current thread's timer sent this signal. Context: hook. */
 bool timer_sent(const siginfo_t *info);

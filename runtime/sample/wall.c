@@ -4,9 +4,6 @@
 
 #include <sys/param.h>
 
-/* A thread that is on a core gets a timer's signal sooner than this. */
-#define PROMPT_NS UINT64_C(100000)
-
 void wall_start(struct wall *wall, uint64_t first_ns, uint64_t period_ns)
 {
     *wall = (struct wall){.until_ns = first_ns - MIN(first_ns, period_ns),
@@ -19,7 +16,7 @@ uint64_t wall_advance(struct wall *wall, uint64_t now_ns, uint64_t period_ns)
     const uint64_t passed_ns = now_ns - MIN(now_ns, wall->until_ns);
     const uint64_t whole_ns = passed_ns - passed_ns % period_ns;
     wall->until_ns += whole_ns;
-    wall->prompt = passed_ns < period_ns + PROMPT_NS;
+    wall->prompt = passed_ns < period_ns + WALL_PROMPT_NS;
     return whole_ns;
 }
 

@@ -10,6 +10,9 @@
 /* Waking a thread for a sample and putting it back to sleep takes less CPU time than this. */
 #define WALL_WAKE_NS UINT64_C(100000)
 
+/* A thread that is on a core gets a timer's signal sooner than this. */
+#define WALL_PROMPT_NS UINT64_C(100000)
+
 struct wall {
     uint64_t until_ns;    /* on CLOCK_MONOTONIC: all earlier time is accounted for */
     uint64_t cpu_ns;      /* the thread's CPU clock when the last sample began, or ended */

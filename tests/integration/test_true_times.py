@@ -7,36 +7,16 @@ from pathlib import Path
 
 import pytest
 
-import cases
-from harness import PREFIX, Workspace
+from harness import LAUNCHER, PREFIX, Workspace
+from ticks import ON_TICK, check_steps, header, loader, refusing
 
 pytestmark = pytest.mark.runtime
-
-ON_TICK = "Samples kept to the kernel's tick"
-STEPS = ("first", "second", "third", "fourth")
 
 
 def need_events(work):
     filtered = "Seccomp:\t0" not in Path("/proc/self/status").read_text()
     if filtered or work.launch("--clock=page-faults", "--dir=probe", "true").stderr:
         pytest.skip("perf_event_open is forbidden here")
-
-
-def refusing(work):
-    return work.compile("clock/refusing.c", flags="-O2", link=False)
-
-
-def header(work):
-    return work.gprof_report("-b", "-p").stdout
-
-
-def check_steps(work, done):
-    used = [int(word) for word in done.stdout.split()]
-    report = work.report()
-    steps = [report.function(name) for name in STEPS]
-    seen = [step["total"] - step.get("total_waiting", 0) for step in steps]
-    for seconds, used_ns in zip(seen, used, strict=True):
-        assert abs(seconds / sum(seen) - used_ns / sum(used)) <= cases.share_tolerance(report)
 
 
 @pytest.mark.alone
@@ -53,7 +33,7 @@ def test_samples_do_not_keep_step(work, kind, period_us, env):
 
 @pytest.mark.alone
 def test_the_header_says_where_they_may(work):
-    container, program = refusing(work), work.compile("clock/periodic.c")
+    container, program = refusing(work), work.compile("clock/periodic.c", loader(work))
     work.run(container, program, "sleeping", 3000, 100)
     assert ON_TICK in header(work)
     wall = {"ARCPROF_CLOCK": "wall"}
@@ -190,7 +170,9 @@ def test_events_show_no_descriptor_and_leave_locked_memory(work, locked_kb, ring
     need_events(work)
     if os.sysconf("SC_PAGESIZE") != 4096:
         pytest.skip("is written for x86-64")
-    done = work.launch(work.compile("clock/unseen.c", flags="-O2", link=False), locked_kb)
+    done = work.launch(
+        work.compile("clock/unseen.c", loader(work), flags="-O2", link=False), locked_kb
+    )
     while_working, afterwards = map(int, done.stdout.split())
     assert 0 < while_working <= rings and afterwards <= 1
     assert rings == 8 or ON_TICK in header(work)
@@ -239,3 +221,9 @@ def test_a_short_process_sets_up_no_event(work):
 def test_a_filter_that_comes_after_the_start_is_not_tried(work, way):
     work.launch(work.compile("clock/late_filter.c", flags="-O2", link=False), way)
     assert work.report().sum("self", "work") > 0
+
+
+@pytest.mark.alone
+def test_a_tick_on_the_way_into_a_wait_does_not_swallow_its_interruption(work):
+    program = work.compile("clock/late_tick.c", loader(work), flags="-O2 -D_GNU_SOURCE", link=False)
+    assert work.run(refusing(work), LAUNCHER, program).stdout == "0\n"

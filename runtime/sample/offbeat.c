@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: MIT */
+/* A timer that is free of the kernel's tick. Context: signal, unless offbeat.h says otherwise. */
+#include "sample/offbeat.h"
+
+#include <sys/param.h>
+
+#include "sample/state.h"
+
+/* A pause reprograms the processor's timer twice, which takes microseconds on a virtual machine. */
+enum { SHORTEST_STRETCH_NS = 150000, JUDGED_EVERY_NS = 32000000 };
+
+/* The timer may sample wrongly for this many ticks, and for this part of the time beyond them. */
+enum { MISSED_TICKS = 6, MISSED_FRACTION = 32 };
+
+/* Each sample settles this part of the difference between the CPU clock and the samples so far. */
+enum { SETTLED_FRACTION = 16 };
+
+static bool (*judge)(void);
+static bool ever_possible; /* a forked child inherits it, as it does the relays */
+
+/* How many wrappers on the thread's stack have paused the timer. */
+static THREAD_LOCAL uint32_t open_pauses;
+
+void offbeat_set_judge(bool (*is_safe)(void))
+{
+    STORE(judge, is_safe);
+}
+
+bool offbeat_is_possible(void)
+{
+    return LOAD(ever_possible);
+}
+
+void offbeat_announce(void)
+{
+    STORE(ever_possible, true);
+    FENCE();
+}
+
+static bool process_is_safe(void)
+{
+    struct sample_process *const shared = sample_process();
+    lock_acquire(&shared->offbeat_lock);
+    if (shared->offbeat_verdict == OFFBEAT_UNDECIDED && LOAD(judge) != NULL)
+        shared->offbeat_verdict = judge() ? OFFBEAT_SAFE : OFFBEAT_UNSAFE;
+    lock_release(&shared->offbeat_lock);
+    return LOAD(shared->offbeat_verdict) == OFFBEAT_SAFE;
+}
+
+bool offbeat_create(struct offbeat *offbeat, uint64_t period_ns)
+{
+    if (offbeat->unsuited || !process_is_safe())
+        return false;
+    *offbeat = (struct offbeat){.period_ns = period_ns};
+    return posix_timer_create(&offbeat->timer, CLOCK_MONOTONIC);
+}
+
+void offbeat_stop(struct offbeat *offbeat)
+{
+    posix_timer_stop(&offbeat->timer);
+    offbeat->sampling = false;
+}
+
+bool offbeat_is_ready(const struct offbeat *offbeat)
+{
+    return offbeat->timer.running && !offbeat->sampling &&
+           offbeat->ticked_ns >= 2 * timer_tick_ns();
+}
+
+/* Context: hook. */
+static void run_on(struct offbeat *offbeat)
+{
+    offbeat->due_ns = system_clock_ns(CLOCK_MONOTONIC) + offbeat->left_ns;
+    posix_timer_set(&offbeat->timer, TIMER_ABSTIME, offbeat->due_ns, offbeat->period_ns);
+}
+
+void offbeat_arm(struct offbeat *offbeat, uint64_t first_ns)
+{
+    offbeat->sampling = true;
+    offbeat->left_ns = first_ns;
+    offbeat->cpu_ns = system_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    if (open_pauses == 0)
+        run_on(offbeat);
+}
+
+/* Context: hook. */
+static struct offbeat *current(void)
+{
+    return &sample_of(thread_current)->timer.offbeat;
+}
+
+bool offbeat_is_on(void)
+{
+    return offbeat_is_possible() && thread_is_adopted(thread_current) &&
+           LOAD(current()->timer.running);
+}
+
+/* An inner pause disarms the timer too: its handler may have come before the outer one had. */
+void offbeat_pause(void)
+{
+    FETCH_ADD(open_pauses, 1);
+    struct offbeat *const offbeat = current();
+    offbeat->pauses++;
+    const uint64_t left_ns = posix_timer_disarm(&offbeat->timer);
+    if (left_ns != 0)
+        offbeat->left_ns = left_ns;
+}
+
+void offbeat_resume(void)
+{
+    if (FETCH_ADD(open_pauses, -1) == 1 && offbeat_is_on() && LOAD(current()->sampling))
+        run_on(current());
+}
+
+bool offbeat_sent(const struct offbeat *offbeat, const siginfo_t *info)
+{
+    return offbeat->period_ns != 0 && posix_timer_sent(info) &&
+           info->si_timerid == offbeat->timer.id;
+}
+
+/* A prompt signal found the thread on a core, and stands for one period. A late one waited until
+ * the thread got a core again, which mostly happens where a tick took it away, so it stands for
+ * nothing. But if the thread has run for whole periods meanwhile, it had the signal blocked. */
+static uint64_t count_periods(struct offbeat *offbeat, uint64_t used_ns)
+{
+    const uint64_t now_ns = system_clock_ns(CLOCK_MONOTONIC);
+    if (now_ns < offbeat->due_ns)
+        return 0;
+    const uint64_t late_ns = now_ns - offbeat->due_ns;
+    const uint64_t expiries = 1 + late_ns / offbeat->period_ns;
+    offbeat->due_ns += expiries * offbeat->period_ns;
+    return late_ns < WALL_PROMPT_NS ? 1 : MIN(expiries, used_ns / offbeat->period_ns);
+}
+
+/* To weigh a sample by the CPU time since the last one would favour whatever runs after a sleep.
+ * So all weigh about one period, and their sum is drawn slowly towards the CPU clock. */
+uint64_t offbeat_read(struct offbeat *offbeat, enum interrupted state)
+{
+    if (!offbeat->sampling)
+        return 0;
+    /* The kernel restarts this wait, which has no wrapper. The thread is not woken again. */
+    offbeat->unsuited |= state == INTERRUPTED_ASLEEP;
+    const uint64_t cpu_ns = system_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    const uint64_t used_ns = cpu_ns - offbeat->cpu_ns;
+    offbeat->cpu_ns = cpu_ns;
+    const uint64_t periods = count_periods(offbeat, used_ns);
+    const int64_t due_ns =
+        state == INTERRUPTED_RUNNING ? (int64_t)(periods * offbeat->period_ns) : 0;
+    const int64_t most_ns = (int64_t)offbeat->period_ns * SETTLED_FRACTION / 2;
+    offbeat->owed_ns = MAX(-most_ns, MIN(offbeat->owed_ns + (int64_t)used_ns - due_ns, most_ns));
+    const int64_t settled_ns = due_ns != 0 ? offbeat->owed_ns / SETTLED_FRACTION : 0;
+    offbeat->owed_ns -= settled_ns;
+    return (uint64_t)(due_ns + settled_ns);
+}
+
+/* The timer's signal cannot tell a page fault from the instruction that caused it, so that time is
+ * sampled twice. User code runs during a pause in a handler, or after a jump out of the wait. */
+uint64_t offbeat_note_ticks(struct offbeat *offbeat, struct kernel_time ticks, bool in_call)
+{
+    const bool running = offbeat->sampling && open_pauses == 0;
+    const uint64_t user_ns = running ? 0 : ticks.all_ns - ticks.kernel_ns;
+    offbeat->missed_ns += user_ns + (running && !in_call ? ticks.kernel_ns : 0);
+    if (offbeat->sampling)
+        offbeat->owed_ns -= (int64_t)(ticks.kernel_ns + user_ns);
+    offbeat->ticked_ns += ticks.all_ns;
+    const uint64_t since_ns = offbeat->ticked_ns - offbeat->judged_ns;
+    if (since_ns >= JUDGED_EVERY_NS) {
+        offbeat->unsuited |= offbeat->pauses > since_ns / SHORTEST_STRETCH_NS;
+        offbeat->pauses = 0;
+        offbeat->judged_ns = offbeat->ticked_ns;
+    }
+    return user_ns;
+}
+
+bool offbeat_must_end(const struct offbeat *offbeat)
+{
+    return offbeat->unsuited || offbeat->missed_ns > MISSED_TICKS * timer_tick_ns() +
+                                                         offbeat->ticked_ns / MISSED_FRACTION;
+}
