@@ -23,8 +23,9 @@ HEADER = struct.Struct("<8sII13Q8Q4i5I36x")
 CHUNK = struct.Struct("<5I12x")
 PROCESS, MODULE, PHASE, LEDGERS, ARCS, FRAMES, SAMPLES, WAITS, TIMINGS, TRACE = range(1, 11)
 ELIDED_SAMPLES, KERNEL_SAMPLES = 11, 13
+COUNTED, BINDINGS, COUNT_REQUEST = 15, 16, 17
 TIME_MODE, TRACE_MODE = 1, 2
-BUCKETS, OPEN_CALLS, ARC_ENTER = 320, 256, 1
+BUCKETS, OPEN_CALLS, ARC_ENTER, ARC_LIBRARY = 320, 256, 1, 3
 CLOCKS = ["cpu", "wall", "page-faults", "cycles", "instructions", "cache-misses", "branch-misses"]
 STATES = ["open", "exit", "exec"]
 FORKED, INCOMPLETE, PATCHED, PATCH_REFUSED, PATCH_DEBUGGER = (1 << bit for bit in range(5))
@@ -138,6 +139,26 @@ class Recording:
     def call(self, caller: int, callee: int, count: int, ledger: int = 1, kind: int = 0) -> None:
         tag = (len(self.entries[ARCS]) + 1) << 2 | kind
         self.entries[ARCS].append(struct.pack("<3Q2I", count, caller, callee, tag, ledger))
+
+    def counted(
+        self,
+        module: Module,
+        functions: bool = True,
+        reason: int = 0,
+        left_alone: dict[int, int] | None = None,
+    ) -> None:
+        """Says that a module's library calls, and perhaps its functions, were to be counted.
+
+        `reason` is why they were not; `left_alone` has reasons by the addresses of functions."""
+        entries = [struct.pack("<Q2I", at, 1, why) for at, why in (left_alone or {}).items()]
+        patched = len(module.addresses) if functions and not reason else 0
+        numbers = (2 | functions, reason, reason, patched, len(entries), 0, functions)
+        self.chunks.append(
+            chunk(COUNTED, b"".join([struct.pack("<6IQ", *numbers), *entries]), module.id)
+        )
+
+    def bind(self, slot: int, target: int) -> None:
+        self.chunks.append(chunk(BINDINGS, struct.pack("<2Q", slot, target)))
 
     def sample(
         self,

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from harness import TESTS
 from recording_writer import (
+    ARC_LIBRARY,
+    COUNT_REQUEST,
     CUT,
     ELIDED,
     INCOMPLETE,
@@ -14,6 +16,7 @@ from recording_writer import (
     TRACE_MODE,
     UNKNOWN,
     Recording,
+    chunk,
 )
 
 
@@ -38,11 +41,29 @@ def fill(recording: Recording) -> Recording:
     return recording
 
 
+def fill_patched(recording: Recording) -> Recording:
+    program, library = recording.module("/made/up/prog"), recording.module("/made/up/lib.so")
+    recording.chunks.append(chunk(COUNT_REQUEST, b"1,lib*,absent\0"))
+    recording.counted(program, left_alone={0x1300: 64, 0x1400: 69})
+    recording.counted(library, reason=2)
+    site, leaf = program.place(0x1100), library.place(0x2100)
+    recording.call(site, program.place(0x1201), 9)
+    recording.call(site, leaf + 9, 2)
+    for number, targets in enumerate([[], [leaf], [leaf, leaf + 0x100], [PROFILER]]):
+        slot = program.place(0x4000 + 8 * number)
+        recording.call(site, slot, 2, kind=ARC_LIBRARY)
+        for target in targets:
+            recording.bind(slot, target)
+    recording.sample([site, program.place(0x1300), leaf], 0.4)
+    return recording
+
+
 corpus = Path(sys.argv[1])
 fill(Recording(cpu_end_ns=10**9)).save(corpus)
 fill(Recording(clock="wall", state="open", lost=[1, 2, 3, 4])).save(corpus)
 fill(Recording(clock="page-faults", flags=INCOMPLETE)).save(corpus)
 fill(Recording(mode=TIME_MODE)).save(corpus)
 fill(Recording(mode=TRACE_MODE)).save(corpus)
+fill_patched(Recording()).save(corpus)
 for kept in TESTS.glob("data/*.arcprof"):
     shutil.copy(kept, corpus)
