@@ -54,13 +54,18 @@ def clone(public):
     checkout = Workspace(public / "checkout")
     checkout.run("autoreconf", "-i")
     checkout.run(
-        "./configure", f"--prefix={public / 'from-clone'}", QUICK, env={"CONFIG_SHELL": ""}
+        "./configure",
+        f"--prefix={public / 'from-clone'}",
+        QUICK,
+        BUILT_ONCE,
+        env={"CONFIG_SHELL": ""},
     )
     advice = checkout.run("make", "-s", "-j2", "install", env=CCACHE, timeout=900).stdout
     checkout.run("make", "install", f"DESTDIR={public / 'stage'}")
     shutil.copytree(public / "stage", public / "staged", symlinks=True)
     checkout.run("make", "uninstall", f"DESTDIR={public / 'stage'}")
     checkout.run("make", "dist")
+    checkout.write("runtime/.deps/start.Po", "")  # as a build that tracks dependencies leaves
     untracked = checkout.run("git", "status", "--porcelain").stdout
     tarball = shutil.move(next(checkout.path.glob("arcprof-*.tar.gz")), public.path)
     shutil.rmtree(checkout.path)
