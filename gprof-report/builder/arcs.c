@@ -85,7 +85,7 @@ static void name_as_called(struct builder *builder, const struct slots *slots)
 
 static void add_patched_calls(struct builder *builder, const struct recorded_calls *calls)
 {
-    struct slots slots = {0};
+    struct slots slots = {.in_step = calls->in_step};
     struct arrival *arrivals = NEW_ARRAY(struct arrival, calls->arcs.count);
     for (uint32_t i = 0; i < calls->arcs.count; i++)
         arrivals[i] = (struct arrival){calls->arcs.items[i], {NONE, NONE}, NONE};

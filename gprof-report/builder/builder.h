@@ -49,6 +49,7 @@ struct binding {
 struct recorded_calls {
     VECTOR(struct recorded_call) arcs;
     VECTOR(struct binding) bindings;
+    bool in_step; /* the process had ended, so all the counts are of one moment */
 };
 
 struct builder *builder_create(struct profile *profile, const struct naming_options *options,

@@ -47,15 +47,18 @@ void called_names_apply(struct builder *builder)
 {
     VECTOR_SORT(builder->called_names, compare_names);
     const struct called_name *best = NULL;
+    char *shared = string_copy("");
     VECTOR_EACH (called, builder->called_names) {
         if (best != NULL && best->function == called->function) {
-            profile_add_note(builder->profile,
-                             "%s and %s are the same code, so the calls of both are shown as %s's.",
-                             best->name, called->name, best->name);
+            string_append(&shared, "%s%s counts as %s", shared[0] != '\0' ? ", " : "", called->name,
+                          best->name);
             continue;
         }
         best = called;
         struct function *function = &builder->code->functions.items[best->function];
         function->source_name = best->name != function->name ? best->name : NULL;
     }
+    if (shared[0] != '\0')
+        profile_add_note(builder->profile, "Names for the same code share a row: %s.", shared);
+    free(shared);
 }

@@ -85,9 +85,9 @@ static uint32_t reason_at(const struct build *build, uint64_t address)
 static bool was_patched(struct build *build, uint32_t symbol)
 {
     const uint64_t address = binary_symbol(&build->binary, symbol)->address;
-    return reason_at(build, address) == FORMAT_REASON_NONE &&
+    return reason_at(build, address) == FORMAT_REASON_NONE && build->binary.code != NULL &&
            binary_starts_unwind_entry(&build->binary, address) &&
-           (build->binary.code == NULL || !elf_is_in_plt(build->binary.code, address));
+           !elf_is_in_plt(build->binary.code, address);
 }
 
 bool is_patched_now(struct builder *builder, struct symbol_id code)
@@ -149,9 +149,12 @@ void counting_mark_functions(struct builder *builder, uint32_t index)
     if (!build->patched)
         return;
     for (uint32_t i = 0; i < build->uses.count; i++) {
-        const uint32_t function = build->uses.items[i].function;
-        if (function != NONE && was_patched(build, i))
-            builder->code->functions.items[function].flags |= FUNCTION_COUNTED;
+        if (build->uses.items[i].function == NONE)
+            continue;
+        struct function *row = &builder->code->functions.items[build->uses.items[i].function];
+        /* Where the file is gone, only its arcs show that a function was patched. */
+        if (build->binary.code != NULL ? was_patched(build, i) : row->flags & FUNCTION_COUNTED)
+            row->flags |= FUNCTION_COUNTED | (calls_hook(&build->binary, i) ? 0 : FUNCTION_PATCHED);
     }
     VECTOR_EACH (entry, build->left_alone)
         mark_left_alone(builder, index, entry);

@@ -20,6 +20,7 @@ struct slots {
     VECTOR(struct slot) all;
     struct map by_address, by_name;
     struct map self_counted; /* the symbols that have arcs of their own in this recording */
+    bool in_step;            /* as in struct recorded_calls */
 };
 
 /* An arc, with its callee looked up. */

@@ -100,11 +100,14 @@ static void find_ways(struct site *site, const struct arrival *arrival)
                 : transfer->to == visitor && visitor != NONE)
             add_way(site, i, arrival->arc.ledger);
     }
-    if (site->ways.count > 0 && !pointer_may_lead_to(site, arrival))
+    /* With more calls than runs, a pointer has led to some uncounted function that jumped too. */
+    const bool unexplained = site->ways.count == 0 ||
+                             (site->slots->in_step && runs_of_ways(site) < arrival->arc.call.count);
+    if (!unexplained && !pointer_may_lead_to(site, arrival))
         return;
     /* Most jumps by pointer are those of a switch. They are suspected only if something is left
      * to explain. */
-    const bool suspect_jumps = site->used_pointer || runs_of_ways(site) < arrival->arc.call.count;
+    const bool suspect_jumps = site->used_pointer || unexplained;
     for (uint32_t i = 0; i < (suspect_jumps ? site->graph.transfers.count : 1); i++)
         if (transfer_of(site, i)->by_pointer &&
             (i == THE_CALL || transfer_of(site, i)->from != visitor))

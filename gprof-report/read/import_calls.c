@@ -54,7 +54,7 @@ void import_calls(struct import *import)
     if (recording->count_request != NULL)
         add_requests(import->profile, recording);
 
-    struct recorded_calls calls = {0};
+    struct recorded_calls calls = {.in_step = recording->header.state != FORMAT_STATE_OPEN};
     VECTOR_EACH (arc, recording->arcs) {
         const struct call call = {.owner = import_owner(import, arc->ledger),
                                   .count = arc->count,
