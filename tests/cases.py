@@ -22,9 +22,9 @@ import pytest
 from harness import CXX_OF, LAUNCHER, LINK_FLAGS, PROGRAMS, Report, Workspace, need
 
 DIRECTORY = PROGRAMS / "cases"
-CASES = sorted(DIRECTORY.glob("*.c*"))
-# Those whose answers need patched code.
-CALL_CASES = sorted(DIRECTORY.glob("calls/*.c*"))
+# The answers of these need patched code.
+CALL_CASES = [DIRECTORY / "library_calls.c", *sorted(DIRECTORY.glob("plain_*.c*"))]
+CASES = sorted(set(DIRECTORY.glob("*.c*")) - set(CALL_CASES))
 
 
 def share_tolerance(report: Report) -> float:
