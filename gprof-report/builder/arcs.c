@@ -5,6 +5,7 @@
 
 #include "builder/patched.h"
 #include "support/memory.h"
+#include "support/text.h"
 
 static int compare_arrivals(const void *left_item, const void *right_item)
 {
@@ -46,10 +47,13 @@ static void look_up_function(struct builder *builder, struct slots *slots, struc
 {
     struct code_address *callee = &arrival->arc.callee;
     /* A patched entry is recorded as its address plus one, which may be past a short function. */
-    if (arrival->arc.kind == CALL_MCOUNT && build_of(builder, callee->build)->patched &&
-        callee->address > 0)
+    const bool patched =
+        arrival->arc.kind == CALL_MCOUNT && build_of(builder, callee->build)->patched;
+    if (patched && callee->address > 0)
         callee->address--;
     arrival->code = entered_code(builder, *callee);
+    if (patched && is_resolver(symbol_of(builder, arrival->code)))
+        arrival->arc.call.count = 0;
     uint32_t *known = map_entry(&slots->self_counted, arrival->code.build, arrival->code.symbol);
     if (*known == NONE)
         counting_adopt_parts(builder, arrival->code);
@@ -78,7 +82,9 @@ static void name_as_called(struct builder *builder, const struct slots *slots)
     VECTOR_EACH (slot, slots->all) {
         const uint32_t function =
             slot->code.build != NONE ? symbol_use(builder, slot->code)->function : NONE;
-        if (function != NONE && slot->name != NULL)
+        /* Nobody writes the names by which glibc calls itself, such as __exp_finite. */
+        if (function != NONE && slot->name != NULL &&
+            !(slot->code.build == slot->at.build && text_starts_with(slot->name, "__")))
             called_names_add(builder, function, slot->name);
     }
 }

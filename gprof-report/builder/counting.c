@@ -85,7 +85,8 @@ static uint32_t reason_at(const struct build *build, uint64_t address)
 static bool was_patched(struct build *build, uint32_t symbol)
 {
     const uint64_t address = binary_symbol(&build->binary, symbol)->address;
-    return reason_at(build, address) == FORMAT_REASON_NONE && build->binary.code != NULL &&
+    return !is_resolver(binary_symbol(&build->binary, symbol)) &&
+           reason_at(build, address) == FORMAT_REASON_NONE && build->binary.code != NULL &&
            binary_starts_unwind_entry(&build->binary, address) &&
            !elf_is_in_plt(build->binary.code, address);
 }

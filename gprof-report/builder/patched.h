@@ -30,6 +30,13 @@ struct arrival {
     uint32_t slot;         /* NONE unless it is a library call */
 };
 
+/* The resolver of an IFUNC stays uncounted. The loader may have run it before it was patched, and
+ * its calls would pass for those of the function whose name it has. */
+static inline bool is_resolver(const struct symbol *symbol)
+{
+    return (symbol->flags & SYMBOL_IFUNC) != 0;
+}
+
 /* counting.c */
 /* Whether --count patched the symbol's entry in the recording in hand. */
 bool is_patched_now(struct builder *builder, struct symbol_id code);

@@ -105,12 +105,16 @@ static void find_ways(struct site *site, const struct arrival *arrival)
                              (site->slots->in_step && runs_of_ways(site) < arrival->arc.call.count);
     if (!unexplained && !pointer_may_lead_to(site, arrival))
         return;
+    /* A call by pointer keeps whatever is in doubt, so jumps by pointer would change nothing. */
+    if (transfer_of(site, THE_CALL)->by_pointer) {
+        add_way(site, THE_CALL, arrival->arc.ledger);
+        return;
+    }
     /* Most jumps by pointer are those of a switch. They are suspected only if something is left
      * to explain. */
-    const bool suspect_jumps = site->used_pointer || unexplained;
-    for (uint32_t i = 0; i < (suspect_jumps ? site->graph.transfers.count : 1); i++)
-        if (transfer_of(site, i)->by_pointer &&
-            (i == THE_CALL || transfer_of(site, i)->from != visitor))
+    for (uint32_t i = 0; (site->used_pointer || unexplained) && i < site->graph.transfers.count;
+         i++)
+        if (transfer_of(site, i)->by_pointer && transfer_of(site, i)->from != visitor)
             add_way(site, i, arrival->arc.ledger);
 }
 
