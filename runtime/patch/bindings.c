@@ -45,12 +45,20 @@ static const Elf64_Rela *find_relocation(struct dynamic_relocations relocations,
     return NULL;
 }
 
+/* Where there are gaps between an executable's segments, as is usual on aarch64, each segment is a
+ * load of its own. So a slot's load need not hold the PLT. Context: signal. */
+static bool is_in_module(const struct load *load, uintptr_t address)
+{
+    const struct plan_module module = patch_module_of(load);
+    return load->permanent ? segment_at(&module, address) != NULL : load_contains(load, address);
+}
+
 /* Context: signal, in a thread that is calling through the slot. */
 static struct called_slot describe(const struct load *load, uintptr_t address, uintptr_t value)
 {
     struct called_slot slot = {.address = address, .place = load_place(load, address)};
     const bool wrapped = linkage_is_own_code(value);
-    if (!wrapped && !load_contains(load, value))
+    if (!wrapped && !is_in_module(load, value))
         return slot;
     const struct plan_module module = patch_module_of(load);
     struct dynamic dynamic;
@@ -77,7 +85,7 @@ static struct called_slot describe(const struct load *load, uintptr_t address, u
 /* Context: signal. */
 static bool is_unbound(const struct called_slot *slot, const struct load *load, uintptr_t value)
 {
-    if (!slot->is_lazy || !load_contains(load, value) || value == slot->own_definition)
+    if (!slot->is_lazy || !is_in_module(load, value) || value == slot->own_definition)
         return false;
     uintptr_t start = 0, end = 0;
     return !slot->is_own_ifunc || !unwind_function_bounds(value, &start, &end) || start != value;
