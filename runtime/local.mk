@@ -77,11 +77,9 @@ runtime_sources += \
 	runtime/patch/modules.c \
 	runtime/patch/modules.h \
 	runtime/patch/patch.h \
+	runtime/patch/rewrite.c \
+	runtime/patch/rewrite.h \
 	runtime/patch/state.h \
-	runtime/plan/dynamic.c \
-	runtime/plan/dynamic.h \
-	runtime/plan/plan.c \
-	runtime/plan/plan.h \
 	runtime/record/file.c \
 	runtime/record/file.h \
 	runtime/record/image.c \
@@ -217,16 +215,11 @@ runtime_sources += \
 	runtime/patch/x86_64/instructions.c \
 	runtime/patch/x86_64/instructions.h \
 	runtime/patch/x86_64/patch.c \
-	runtime/patch/x86_64/rewrite.c \
-	runtime/patch/x86_64/rewrite.h \
 	runtime/patch/x86_64/stub_frames.c \
 	runtime/patch/x86_64/stub_memory.c \
 	runtime/patch/x86_64/stub_memory.h \
 	runtime/patch/x86_64/stubs.c \
 	runtime/patch/x86_64/stubs.h \
-	runtime/plan/slots.c \
-	runtime/plan/slots.h \
-	runtime/plan/x86_64/slot_search.c \
 	runtime/sample/x86_64/context.h
 endif
 
@@ -240,7 +233,9 @@ runtime_sources += \
 	runtime/base/aarch64/stack.S \
 	runtime/count/aarch64/hooks.S \
 	runtime/count/aarch64/hooks.h \
+	runtime/patch/aarch64/entries.c \
 	runtime/patch/aarch64/patch.c \
+	runtime/patch/aarch64/slot_hooks.h \
 	runtime/sample/aarch64/context.h
 endif
 

@@ -1,12 +1,10 @@
 """The runtime for aarch64, cross-compiled and run under qemu-user, and read natively."""
 
-import os
-from pathlib import Path
-
 import pytest
 
 import cases
-from harness import SOURCE, Workspace, need
+from emulation import CLANG, GCC, PROTECTED, QEMU, SYSROOT, build_runtime, link_flags
+from harness import need
 from unwinder import (
     SPECIAL_STACKS,
     STACK_SHAPES,
@@ -17,14 +15,7 @@ from unwinder import (
 
 pytestmark = [pytest.mark.runtime, pytest.mark.full]
 
-HOST = "aarch64-linux-gnu"
-SYSROOT = f"/usr/{HOST}"
-GCC = f"{HOST}-gcc"
-CLANG = f"clang --target={HOST}"
-PROTECTED = "-mbranch-protection=standard"
 COMPILERS = [GCC, f"{GCC} {PROTECTED}", CLANG, f"{CLANG} {PROTECTED}"]
-# This processor does sign return addresses, with a cipher that is quick to emulate.
-QEMU = ["qemu-aarch64", "-L", SYSROOT, "-cpu", "max,pauth-impdef=on"]
 
 FOR_EVERY_COMPILER = {"arg_registers", "callers", "inlined", "plugin", "start_and_end", "tail_call"}
 LEFT_OUT = {
@@ -39,21 +30,7 @@ COUNTS_ONLY = {"foreign_sigprof", "green_threads", "threads"}
 
 @pytest.fixture(scope="module")
 def libdir():
-    """The build is kept, since tests/run comes here in two of its passes."""
-    need(GCC, QEMU[0], f"{SYSROOT}/include/stdio.h")
-    if (SOURCE / "config.status").exists():
-        pytest.skip("the source tree is configured in place")
-    build = Workspace(Path(os.environ.get("BUILD_DIR", SOURCE / "_build"), "aarch64"))
-    build.path.mkdir(parents=True, exist_ok=True)
-    if not (build / "Makefile").exists():
-        options = [f"--host={HOST}", "--disable-report", "--enable-werror", "CFLAGS="]
-        build.run(SOURCE / "configure", *options, f"--prefix={build / 'prefix'}")
-    build.run("make", "-j2", "install", timeout=900)
-    return build / "prefix/lib"
-
-
-def link_flags(libdir):
-    return [f"-L{libdir}", f"-Wl,-rpath,{libdir}", "-larcprof"]
+    return build_runtime()
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,8 @@ static inline void arch_prepare(void)
 {
 }
 
-/* Calls `work` on the stack that ends at `top`, which is 64-byte aligned. `work` may call libc,
- * since compilers treat every hook as an ordinary call. Context: hook, with all signals blocked. */
+/* Calls `work` on the stack that ends at `top`, which is 64-byte aligned, and keeps the 128-bit
+ * vector registers, so that `work` may call libc. Context: hook, with all signals blocked. */
 void arch_call_on_stack(void (*work)(void *), void *argument, void *top);
 
 /* Adds one to a counter of the thread's own, also if a signal handler comes and does the same.

@@ -3,9 +3,16 @@
 #ifndef ARCPROF_COUNT_AARCH64_HOOKS_H
 #define ARCPROF_COUNT_AARCH64_HOOKS_H
 
-/* No call is rewritten here, so nothing needs to know where the hooks are. Context: hook. */
+#include "patch/aarch64/slot_hooks.h"
+
+__attribute__((visibility("hidden"))) void slot_hook(void);
+__attribute__((visibility("hidden"))) void signed_slot_hook(void);
+
+/* Tells the patching where the hooks are. Context: hook. */
 static inline void hooks_prepare(void)
 {
+    slot_hooks = (struct slot_hooks){.plain = (uintptr_t)slot_hook,
+                                     .authenticating = (uintptr_t)signed_slot_hook};
 }
 
 #endif

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Calls are never rewritten on aarch64: every arc stays with the hook. Context: hook, for all. */
+/* There are no stubs on aarch64: every arc stays with a hook. Context: hook, for all. */
 #include "patch/patch.h"
-
-#include "patch/entries.h"
 
 uint32_t patch_find(uintptr_t callee, uintptr_t site)
 {
@@ -40,11 +38,4 @@ bool patch_describe_frame(uintptr_t pc, struct patch_frame *frame)
 {
     (void)pc, (void)frame;
     return false;
-}
-
-enum format_reason entries_install(const struct load *load, const struct plan_module *module,
-                                   const struct plan *plan, bool running)
-{
-    (void)load, (void)module, (void)plan, (void)running;
-    return FORMAT_REASON_PROCESSOR;
 }

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
+#include "patch/rewrite.h"
 #include "patch/state.h"
-#include "rewrite.h"
 #include "stubs.h"
 #include "x86/decoder.h"
 

@@ -6,8 +6,8 @@
 
 #include "base/table.h"
 #include "modules/modules.h"
+#include "patch/rewrite.h"
 #include "patch/state.h"
-#include "rewrite.h"
 #include "state/settings.h"
 #include "stubs.h"
 #include "unwind/unwind.h"

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 
 #include "patch/patch.h"
-#include "rewrite.h"
+#include "patch/rewrite.h"
 
 enum {
     HOT_AREA_STUBS = 512,

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Changes code that other threads may be running. Context: signal, unless stated. */
-#include "rewrite.h"
+#include "patch/rewrite.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -201,6 +201,9 @@ bool rewrite_finish(const struct rewrite *rewrite)
     const size_t size = rewrite->end - rewrite->start;
     if (size == 0)
         return true;
+    /* On aarch64, instruction fetches do not see stores until the caches are cleaned. */
+    char *const changed = (char *)(rewrite->copy != 0 ? rewrite->copy : rewrite->start);
+    __builtin___clear_cache(changed, changed + size);
     if (rewrite->copy == 0) {
         rewrite_set_writable(rewrite->start, size, false);
     } else if (!rewrite_set_writable(rewrite->copy, size, false) ||

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Changes code that other threads may be running. The caller holds the patch lock.
  * Context: signal, for all. */
-#ifndef ARCPROF_PATCH_X86_64_REWRITE_H
-#define ARCPROF_PATCH_X86_64_REWRITE_H
+#ifndef ARCPROF_PATCH_REWRITE_H
+#define ARCPROF_PATCH_REWRITE_H
 
 #include <stdbool.h>
 #include <stddef.h>
