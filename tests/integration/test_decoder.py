@@ -1,4 +1,4 @@
-"""The x86 decoder against objdump, on whole system libraries: lengths, flow and targets."""
+"""The x86 decoder and skimmer against objdump, on whole libraries: lengths, flow and targets."""
 
 import platform
 
@@ -25,6 +25,7 @@ def test_agrees_with_objdump(work, compiler, library, bits):
     check = work.compile(
         "x86/check_decoder.c",
         SOURCE / "runtime/x86/decoder.c",
+        SOURCE / "runtime/x86/skim.c",
         flags=f"-O1 -I{SOURCE}/runtime",
         link=False,
     )

@@ -35,9 +35,8 @@ static void note_entry_beside_label(struct survey *survey, struct function *ente
 {
     if (entered == labelled || entered == &survey->functions[labelled->visitor])
         function_leave_alone(entered, FORMAT_REASON_LOOP);
-    else if (entered->record == labelled->record_end) /* its cold part: see roles.c */
-        function_leave_alone(entered, entered->facts & FACT_CALLED ? FORMAT_REASON_NONE
-                                                                   : FORMAT_REASON_PART);
+    else if (function_is_placed_as_part_of(entered, labelled) && !(entered->facts & FACT_CALLED))
+        entered->facts |= FACT_MAY_BE_PART;
 }
 
 static void note_word(uintptr_t word, uintptr_t target, void *argument)

@@ -79,13 +79,6 @@ static bool has_computed_jump(const struct function *function)
            (facts & FACT_JUMPS_TO_SUM && !(facts & FACT_HAS_JUMP_TABLE));
 }
 
-/* gcc writes the unwind entry of a cold part right after its function's, and puts the code in
- * another section. */
-static bool is_placed_as_part_of(const struct function *part, const struct function *whole)
-{
-    return part->record == whole->record_end && part != whole + 1;
-}
-
 /* A part that starts with no frame looks like a function that is only ever tail-called. */
 static unsigned part_facts(const struct survey *survey, const struct function *function)
 {
@@ -98,22 +91,24 @@ static unsigned part_facts(const struct survey *survey, const struct function *f
         return facts & FACT_ENTERED_INSIDE && !(facts & FACT_ADDRESS_TAKEN) ? sure : 0;
 
     const struct function *only_jumper = NULL;
-    bool has_several_jumpers = false, is_suspect = false;
+    bool has_several_jumpers = false, is_placed_as_part = false;
+    bool is_suspect = !(facts & FACT_JUMPED_TO);
     for (uint32_t i = function->jumps; i != 0; i = survey->references[i - 1].next) {
         const struct function *const jumper =
             survey_function_at(survey, survey->references[i - 1].from);
         if (jumper == survey->functions)
             continue;
         if (jumper == &survey->functions[function->visited] && !(jumper->facts & FACT_HAS_FRAME) &&
-            !is_placed_as_part_of(jumper, function))
+            !function_is_placed_as_part_of(jumper, function))
             return sure; /* it jumps back into the middle of what jumps to it */
-        is_suspect |= is_placed_as_part_of(function, jumper) || jumper->facts & FACT_USES_RED_ZONE;
+        is_placed_as_part |= function_is_placed_as_part_of(function, jumper);
+        is_suspect |= jumper->facts & FACT_USES_RED_ZONE;
         has_several_jumpers |= only_jumper != NULL && only_jumper != jumper;
         only_jumper = jumper;
     }
-    is_suspect |= !(facts & FACT_JUMPED_TO);
-    return is_suspect && !has_several_jumpers && !(facts & FACT_ADDRESS_TAKEN) ? FACT_MAY_BE_PART
-                                                                               : 0;
+    if (facts & FACT_ADDRESS_TAKEN)
+        return 0;
+    return is_placed_as_part || (is_suspect && !has_several_jumpers) ? FACT_MAY_BE_PART : 0;
 }
 
 static enum format_reason reason_for(const struct survey *survey, const struct function *function)

@@ -34,7 +34,7 @@ enum format_reason survey_open(struct survey *survey, size_t function_limit)
     const size_t functions_size = (function_limit + 2) * sizeof(struct function);
     const size_t blocks_size = (survey->size / SURVEY_BLOCK_SIZE + 1) * sizeof(uint32_t);
     const size_t bits_size = survey->size / 8 + 1;
-    survey->mapped_size = functions_size + blocks_size + 2 * bits_size + sizeof *survey->skimmer;
+    survey->mapped_size = functions_size + blocks_size + 2 * bits_size;
     uint8_t *const memory = system_map(survey->mapped_size);
     if (memory == NULL)
         return FORMAT_REASON_NO_MEMORY;
@@ -42,7 +42,6 @@ enum format_reason survey_open(struct survey *survey, size_t function_limit)
     survey->blocks = (uint32_t *)(memory + functions_size);
     survey->instructions = memory + functions_size + blocks_size;
     survey->jump_targets = survey->instructions + bits_size;
-    survey->skimmer = (struct x86_skimmer *)(survey->jump_targets + bits_size);
     return FORMAT_REASON_NONE;
 }
 
@@ -181,6 +180,12 @@ void survey_note_landing_pad(struct survey *survey, uintptr_t target)
 void survey_note_pointer(struct survey *survey, struct function *from, uintptr_t target)
 {
     struct function *const function = pin(survey, target);
+    if (function == NULL && from != NULL && survey_spans(survey, target)) {
+        /* Code that takes the address of another function's end may be about to copy it. */
+        struct function *const before = survey_function_before(survey, target);
+        if (target == function_end(before) && before != from)
+            function_leave_alone(before, FORMAT_REASON_UNMOVABLE);
+    }
     if (function == NULL)
         return;
     if (function == from)

@@ -5,7 +5,7 @@
 #define ARCPROF_PLAN_X86_64_SURVEY_H
 
 #include "plan/dynamic.h"
-#include "x86/skim.h"
+#include "x86/decoder.h"
 
 enum function_fact {
     /* From its unwind entry. */
@@ -88,7 +88,6 @@ struct survey {
     uint32_t *blocks;      /* for each block, the last function that starts before it */
     uint8_t *instructions; /* a bit for each byte: an instruction starts here */
     uint8_t *jump_targets; /* likewise: a direct jump leads here */
-    struct x86_skimmer *skimmer;
     size_t mapped_size;
 
     struct reference *references;
@@ -126,6 +125,14 @@ static inline bool function_has(const struct function *function, uintptr_t addre
 static inline bool function_is_entry(const struct function *function, uintptr_t address)
 {
     return address == function->start || address == function->start + function->kept;
+}
+
+/* gcc writes the unwind entry of a cold part right after its function's, and puts the code in
+ * another section. */
+static inline bool function_is_placed_as_part_of(const struct function *part,
+                                                 const struct function *whole)
+{
+    return part->record == whole->record_end && part != whole + 1;
 }
 
 /* The first reason that is given stays. */
@@ -169,7 +176,8 @@ static inline bool survey_decode(uintptr_t address, uintptr_t end,
            x86_decode(X86_MODE_64, (const uint8_t *)address, end - address, instruction);
 }
 
-/* Each of these takes note of one way to `target`, which may be anywhere. */
+/* Each of these takes note of one way to `target`, which may be anywhere. A pointer in data is
+ * `from` NULL. */
 void survey_note_call(struct survey *survey, uintptr_t target);
 void survey_note_jump(struct survey *survey, struct function *from, uintptr_t address,
                       uintptr_t target, bool conditional);

@@ -1,10 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 /* Decodes all of a module's code once, in order, and notes where each instruction can lead.
  * Context: signal, for all. */
+#include "base/system.h"
 #include "plan/x86_64/idioms.h"
 #include "plan/x86_64/survey.h"
+#include "x86/skim.h"
 
-enum { R10 = 10, OPCODE_INT3 = 0xcc };
+enum { R10 = 10, MOVABS_LENGTH = 10, OPCODE_INT3 = 0xcc };
+
+/* Two threads that prepare it at once write the same values. */
+static struct x86_skimmer skimmer;
+static bool skimmer_is_prepared;
 
 /* How a stretch of code ends, if nops are ignored. */
 enum ending {
@@ -13,6 +19,15 @@ enum ending {
     ENDING_UNKNOWN, /* in a call or a trap that presumably does not return, or in data */
     ENDING_OPEN,    /* it runs on into what follows */
 };
+
+/* Whether the instruction from `address` to `end` adds two registers. */
+static bool is_addition(uintptr_t address, uintptr_t end)
+{
+    struct x86_instruction sum;
+    return survey_decode(address, end, &sum) &&
+           (idiom_has_opcode(&sum, 0x01) || idiom_has_opcode(&sum, 0x03) ||
+            (idiom_is_lea(&sum) && sum.base == X86_NO_BASE));
+}
 
 static bool is_hook(const struct survey *survey, uintptr_t address)
 {
@@ -23,11 +38,12 @@ static bool is_hook(const struct survey *survey, uintptr_t address)
 }
 
 static bool calls_hook(const struct survey *survey, const struct x86_instruction *call,
-                       uintptr_t address)
+                       uintptr_t address, uintptr_t previous)
 {
-    /* The large code model works out the hook's address in r10. */
+    /* The large code model works out the hook's address in r10, by an addition or a movabs. */
     if (call->flow == X86_FLOW_CALL_INDIRECT && call->base != X86_RIP)
-        return !call->is_memory && call->base == R10;
+        return !call->is_memory && call->base == R10 &&
+               (is_addition(previous, address) || address - previous == MOVABS_LENGTH);
     const uintptr_t target = x86_target(call, address);
     if (is_hook(survey, target))
         return true;
@@ -40,13 +56,7 @@ static bool calls_hook(const struct survey *survey, const struct x86_instruction
 static void note_address(struct survey *survey, struct function *function, uintptr_t address,
                          uintptr_t target)
 {
-    if (survey_spans(survey, target)) {
-        survey_note_pointer(survey, function, target);
-        /* Code that takes the address of a function's end is about to copy the function. */
-        struct function *const before = survey_function_before(survey, target);
-        if (target == function_end(before) && function != before && target % 16 != 0)
-            function_leave_alone(before, FORMAT_REASON_UNMOVABLE);
-    }
+    survey_note_pointer(survey, function, target);
     if (target % 4 == 0 && segment_bytes_at(survey->module, target, 0) >= 4 &&
         survey_spans(survey, target + (uintptr_t)(intptr_t) * (const int32_t *)target))
         survey_add_reference(survey, REFERENCE_TABLE, address, target);
@@ -76,15 +86,6 @@ static void note_operands(struct survey *survey, struct function *function,
                              (uintptr_t)instruction->displacement);
 }
 
-/* Whether the instruction from `address` to `end` adds two registers. */
-static bool is_addition(uintptr_t address, uintptr_t end)
-{
-    struct x86_instruction sum;
-    return survey_decode(address, end, &sum) &&
-           (idiom_has_opcode(&sum, 0x01) || idiom_has_opcode(&sum, 0x03) ||
-            (idiom_is_lea(&sum) && sum.base == X86_NO_BASE));
-}
-
 static enum ending note_transfer(struct survey *survey, struct function *function,
                                  const struct x86_instruction *instruction, uintptr_t address,
                                  uintptr_t previous)
@@ -97,7 +98,7 @@ static enum ending note_transfer(struct survey *survey, struct function *functio
     if (instruction->flow == X86_FLOW_CALL)
         survey_note_call(survey, x86_target(instruction, address));
     if (survey->hook_count > 0 && idiom_is_call(instruction) &&
-        calls_hook(survey, instruction, address))
+        calls_hook(survey, instruction, address, previous))
         function->facts |= FACT_CALLS_HOOK;
     if (instruction->flow == X86_FLOW_JUMP_INDIRECT && !instruction->is_memory)
         function->facts |=
@@ -128,7 +129,7 @@ static inline unsigned skim_one(struct survey *survey, struct function *function
 {
     const uint8_t *const code = (const uint8_t *)address;
     unsigned length;
-    const enum x86_skimmed kind = x86_skim(survey->skimmer, code, &length);
+    const enum x86_skimmed kind = x86_skim(&skimmer, code, &length);
     if (kind == X86_SKIMMED_NOTHING || length > end - address)
         return 0;
     if (kind == X86_SKIMMED_PLAIN) {
@@ -249,7 +250,9 @@ static void sweep_segment(struct survey *survey, const Elf64_Phdr *segment)
 
 void survey_sweep_code(struct survey *survey)
 {
-    x86_skimmer_prepare(survey->skimmer);
+    if (!LOAD(skimmer_is_prepared))
+        x86_skimmer_prepare(&skimmer);
+    STORE(skimmer_is_prepared, true);
     const struct plan_module *const module = survey->module;
     for (size_t i = 0; i < module->header_count; i++) {
         const Elf64_Phdr *const header = &module->headers[i];

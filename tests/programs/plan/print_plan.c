@@ -9,8 +9,11 @@
 #include <unistd.h>
 
 #include "plan/plan.h"
+#include "unwind/landmarks.h"
 
 enum { PAGE = 4096, HEADERS_MAX = 32 };
+
+struct landmarks unwind_landmarks;
 
 static void need(bool holds, const char *path)
 {
@@ -59,8 +62,8 @@ int main(int count, char **words)
     printf("module %d\n", reason);
     for (size_t i = 0; i < plan.entry_count; i++) {
         const struct plan_entry *const entry = &plan.entries[i];
-        printf("entry %lu %d %d %d %d %lu\n", entry->start - bias, entry->way, entry->kept,
-               entry->moved, entry->depth, entry->hop != 0 ? entry->hop - bias : 0);
+        printf("entry %lu %d %d %d %lu\n", entry->start - bias, entry->way, entry->kept,
+               entry->moved, entry->hop != 0 ? entry->hop - bias : 0);
     }
     for (size_t i = 0; i < plan.detour_count; i++) {
         const struct plan_detour *const detour = &plan.detours[i];

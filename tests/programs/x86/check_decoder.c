@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "x86/decoder.h"
+#include "x86/skim.h"
 
 static bool has_word(const char *text, const char *word)
 {
@@ -39,9 +39,26 @@ static bool target_agrees(const struct x86_instruction *decoded, uint64_t addres
     return strstr(text, target) != NULL;
 }
 
+static bool skimming_agrees(const struct x86_skimmer *skimmer, const uint8_t *code,
+                            const struct x86_instruction *decoded)
+{
+    static const enum x86_flow flows[] = {[X86_SKIMMED_PLAIN] = X86_FLOW_NEXT,
+                                          [X86_SKIMMED_CALL] = X86_FLOW_CALL,
+                                          [X86_SKIMMED_JUMP] = X86_FLOW_JUMP,
+                                          [X86_SKIMMED_BRANCH] = X86_FLOW_BRANCH};
+    unsigned length;
+    const enum x86_skimmed kind = x86_skim(skimmer, code, &length);
+    return kind == X86_SKIMMED_NOTHING ||
+           (length == decoded->length && flows[kind] == decoded->flow && decoded->base != X86_RIP &&
+            (kind == X86_SKIMMED_PLAIN ||
+             x86_skimmed_distance(code, length) == decoded->immediate));
+}
+
 int main(int count, char **words)
 {
     const enum x86_mode mode = count > 1 && strcmp(words[1], "32") == 0 ? X86_MODE_32 : X86_MODE_64;
+    struct x86_skimmer skimmer;
+    x86_skimmer_prepare(&skimmer);
     long instructions = 0;
     char *line = NULL;
     for (size_t room = 0; getline(&line, &room, stdin) > 0;) {
@@ -50,9 +67,9 @@ int main(int count, char **words)
         const char *const text = strncmp(at, ":\t", 2) == 0 ? strchr(at + 2, '\t') : NULL;
         if (text == NULL)
             continue;
-        uint8_t code[X86_LENGTH_MAX];
+        uint8_t code[X86_LENGTH_MAX + 1] = {0};
         size_t size = 0;
-        for (at += 2; at < text && *at != ' ' && size < sizeof code; at += 3)
+        for (at += 2; at < text && *at != ' ' && size < X86_LENGTH_MAX; at += 3)
             code[size++] = (uint8_t)strtoul(at, NULL, 16);
         /* objdump shows fwait and the x87 instruction after it as one. */
         const size_t skipped = size > 1 && code[0] == 0x9b;
@@ -60,6 +77,7 @@ int main(int count, char **words)
         if (!x86_decode(mode, code + skipped, size - skipped, &decoded) ||
             decoded.length != size - skipped ||
             x86_decode(mode, code + skipped, size - skipped - 1, &cut) ||
+            (mode == X86_MODE_64 && !skimming_agrees(&skimmer, code + skipped, &decoded)) ||
             !flow_agrees(&decoded, text) || !target_agrees(&decoded, address + skipped, text))
             fputs(line, stdout);
         instructions++;
