@@ -68,7 +68,8 @@ static void builder_free(struct builder *builder)
     VECTOR_FREE(builder->names);
     VECTOR_FREE(builder->called_names);
     map_free(&builder->called_name_index);
-    map_free(&builder->counted_chains);
+    VECTOR_FREE(builder->proven_jumps);
+    map_free(&builder->proven_index);
     map_free(&builder->name_index);
     map_free(&builder->build_index);
     map_free(&builder->place_index);

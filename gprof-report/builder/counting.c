@@ -9,7 +9,8 @@ void builder_begin_recording(struct builder *builder)
 {
     VECTOR_EACH (build, builder->builds)
         (*build)->counting_now = 0;
-    map_free(&builder->counted_chains);
+    builder->proven_jumps.count = 0;
+    map_free(&builder->proven_index);
 }
 
 /* Nothing calls these as functions, so no calls are missed by leaving them alone. */

@@ -238,27 +238,16 @@ static void trace_transfers(struct site *site)
 }
 
 /* Has the stacks that pass through the site show the same callers as its arcs do. */
-static void share_chain(struct site *site, uint32_t visitor)
+static void share_jump(struct site *site, uint32_t visitor)
 {
-    VECTOR(uint32_t) jumps = {0}; /* innermost first */
-    for (uint32_t at = site->entered_by[visitor]; at != THE_CALL && at < SEVERAL;
-         at = site->entered_by[transfer_of(site, at)->from]) {
-        if (jumps.count == site->graph.visitors.count) { /* a circle, as counts were lost */
-            jumps.count = 0;
-            break;
-        }
-        VECTOR_PUSH(jumps, at);
-    }
+    const uint32_t index = site->entered_by[visitor];
+    if (index == THE_CALL || index >= SEVERAL)
+        return;
     struct builder *builder = site->builder;
     const struct symbol_id code = site->graph.visitors.items[visitor].code;
-    if (jumps.count > 0)
-        *map_entry(&builder->counted_chains, site->place, PAIR(code.build, code.symbol)) =
-            VECTOR_PUSH(builder->chains, {builder->chain_places.count, jumps.count});
-    while (jumps.count > 0) {
-        const struct transfer *jump = transfer_of(site, jumps.items[--jumps.count]);
-        VECTOR_PUSH(builder->chain_places, place_in(builder, jump->piece, jump->address));
-    }
-    VECTOR_FREE(jumps);
+    const struct transfer *jump = transfer_of(site, index);
+    *map_entry(&builder->proven_index, site->place, PAIR(code.build, code.symbol)) =
+        VECTOR_PUSH(builder->proven_jumps, {jump->piece, jump->address, NONE});
 }
 
 static void place_arrivals(struct site *site, const struct arrival *arrivals, uint32_t count)
@@ -272,7 +261,7 @@ static void place_arrivals(struct site *site, const struct arrival *arrivals, ui
         if (is_placeable(site->slots, &arrivals[i]) && arrivals[i].arc.call.count > 0)
             place_arrival(site, &arrivals[i]);
     for (uint32_t i = 0; site->place != NONE && i < site->graph.visitors.count; i++)
-        share_chain(site, i);
+        share_jump(site, i);
     site_graph_free(&site->graph);
     map_free(&site->runs);
     VECTOR_FREE(site->sums);

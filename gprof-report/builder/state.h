@@ -77,6 +77,13 @@ struct tail_chain {
     uint32_t first, count; /* places, in builder.chain_places, outermost first */
 };
 
+/* The only jump that led from a call's other callees to one function, as the arcs show. */
+struct proven_jump {
+    struct symbol_id piece;
+    uint64_t address;
+    uint32_t chain; /* the one that ends with it; NONE until a stack needs it */
+};
+
 /* A name by which the program called a library function. */
 struct called_name {
     uint32_t function;
@@ -102,8 +109,8 @@ struct builder {
     struct map body_starts;   /* from the place of a body's start to its copy with begins_body */
     struct map frame_regions; /* for a frame inside OpenMP regions, the outermost of them */
     struct index_map frame_index, chain_index;
-    /* The chains that the arcs of the recording in hand prove, by place and function entered. */
-    struct map counted_chains;
+    VECTOR(struct proven_jump) proven_jumps; /* of the recording in hand */
+    struct map proven_index;                 /* by the call's place and the function entered */
     VECTOR(struct called_name) called_names;
     struct map called_name_index;
 };

@@ -220,6 +220,33 @@ static struct tail_chain find_chain(struct builder *builder, const struct place 
     return chain;
 }
 
+static struct proven_jump *proven_jump_to(const struct builder *builder, uint32_t caller,
+                                          struct symbol_id code)
+{
+    if (builder->proven_jumps.count == 0)
+        return NULL;
+    const uint32_t index =
+        map_find(&builder->proven_index, caller, PAIR(code.build, code_origin(builder, code).hot));
+    return index != NONE ? &builder->proven_jumps.items[index] : NULL;
+}
+
+static struct tail_chain proven_chain(struct builder *builder, uint32_t caller,
+                                      const struct proven_jump *last)
+{
+    struct tail_chain chain = {builder->chain_places.count, 0};
+    const struct proven_jump *jump = last;
+    for (; jump != NULL; jump = proven_jump_to(builder, caller, jump->piece))
+        if (++chain.count == VISITS_MAX) /* a circle, whose way in was not counted */
+            return (struct tail_chain){0};
+    for (uint32_t i = 0; i < chain.count; i++)
+        VECTOR_PUSH(builder->chain_places, NONE);
+    jump = last;
+    for (uint32_t i = chain.count; i-- > 0; jump = proven_jump_to(builder, caller, jump->piece))
+        builder->chain_places.items[chain.first + i] =
+            place_in(builder, jump->piece, jump->address);
+    return chain;
+}
+
 struct tail_chain tail_chain_find(struct builder *builder, uint32_t caller_index,
                                   struct symbol_id entered)
 {
@@ -227,11 +254,12 @@ struct tail_chain tail_chain_find(struct builder *builder, uint32_t caller_index
     if (entered.build == NONE ||
         (!caller.begins_body && (caller.call == NONE || calls_directly(builder, &caller, entered))))
         return (struct tail_chain){0};
-    if (builder->counted_chains.count > 0) {
-        const uint32_t counted = map_find(&builder->counted_chains, caller_index,
-                                          PAIR(entered.build, code_origin(builder, entered).hot));
-        if (counted != NONE)
-            return builder->chains.items[counted];
+    struct proven_jump *proven = proven_jump_to(builder, caller_index, entered);
+    if (proven != NULL) {
+        if (proven->chain == NONE)
+            proven->chain =
+                VECTOR_PUSH(builder->chains, proven_chain(builder, caller_index, proven));
+        return builder->chains.items[proven->chain];
     }
     uint32_t *chain =
         index_map_entry(&builder->chain_index, caller_index, PAIR(entered.build, entered.symbol));
