@@ -60,12 +60,14 @@ enum format_flag {
     FORMAT_FLAG_WAS_PAUSED = 1 << 7,
     FORMAT_FLAG_NO_WRAPPERS = 1 << 8, /* linked with libarcprof.a */
     FORMAT_FLAG_IDLE = 1 << 9, /* it recorded nothing, and shares a file with others that did not */
-    FORMAT_FLAG_SIGNAL_TAKEN = 1 << 12, /* the program took the sample signal, so sampling ended */
-    FORMAT_FLAG_VALGRIND = 1 << 13,     /* it ran under Valgrind, and was not sampled */
-    FORMAT_FLAG_KERNEL_APART = 1 << 14, /* time in the kernel is in FORMAT_KERNEL_SAMPLES */
-    FORMAT_FLAG_KERNEL_MIXED = 1 << 15, /* but not all of it, so the share is unknown */
-    FORMAT_FLAG_ON_TICK = 1 << 16,      /* a busy thread's samples stayed on the kernel's tick */
-    FORMAT_FLAG_CROWDED = 1 << 20,      /* its main thread often had to wait for a core */
+    FORMAT_FLAG_SIGNAL_TAKEN = 1 << 12,  /* the program took the sample signal, so sampling ended */
+    FORMAT_FLAG_VALGRIND = 1 << 13,      /* it ran under Valgrind, and was not sampled */
+    FORMAT_FLAG_KERNEL_APART = 1 << 14,  /* time in the kernel is in FORMAT_KERNEL_SAMPLES */
+    FORMAT_FLAG_KERNEL_MIXED = 1 << 15,  /* but not all of it, so the share is unknown */
+    FORMAT_FLAG_ON_TICK = 1 << 16,       /* a busy thread's samples stayed on the kernel's tick */
+    FORMAT_FLAG_BEGAN_ON_TICK = 1 << 17, /* every thread is sampled there at first */
+    FORMAT_FLAG_LEFT_TICK = 1 << 18,     /* some thread ran for long enough to get another timer */
+    FORMAT_FLAG_CROWDED = 1 << 20,       /* its main thread often had to wait for a core */
     /* OpenMP regions and tasks had too many distinct origins, so some are shortened or missing. */
     FORMAT_FLAG_ORIGINS_SPENT = 1 << 24,
 };

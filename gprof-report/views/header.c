@@ -113,16 +113,29 @@ static void describe_processes(struct header *header, const struct profile *prof
     extend_line(header, ".");
 }
 
-/* Only user code is sampled off the tick. Where that too stayed on it, another line says so. */
+/* Only user code is sampled off the tick. */
 static void describe_kernel_sampling(struct header *header, const struct report *report)
 {
     const double notable_seconds = 0.5, notable_share = 0.25;
     const double kernel = report->summary->kernel;
-    if (profile_knows_kernel(report->profile) && !(report->profile->flags & FORMAT_FLAG_ON_TICK) &&
-        kernel >= notable_seconds && share_of(kernel, report) >= notable_share)
+    if (profile_knows_kernel(report->profile) && kernel >= notable_seconds &&
+        share_of(kernel, report) >= notable_share)
         add_line(header, PLAIN,
                  "Time in the kernel is sampled on its tick. For work with a fixed period, it may "
                  "be wrong by more than the margin; under ARCPROF_CLOCK=wall it is not.");
+}
+
+/* Why samples stayed on the tick, or NULL. They are then no random draws, and have no margin. */
+static const char *cause_of_tick(const struct report *report)
+{
+    const uint32_t flags = report->profile->flags;
+    if (report->summary->signals == 0)
+        return NULL;
+    if (flags & FORMAT_FLAG_ON_TICK)
+        return "where no other timer was allowed, safe and cheap enough";
+    if ((flags & FORMAT_FLAG_BEGAN_ON_TICK) && !(flags & FORMAT_FLAG_LEFT_TICK))
+        return "since no thread ran for long enough to leave it";
+    return NULL;
 }
 
 static void describe_amount(struct header *header, const struct report *report)
@@ -137,9 +150,12 @@ static void describe_amount(struct header *header, const struct report *report)
     extend_line(header, " in %" PRIu64 " sample%s", summary->signals,
                 text_plural(summary->signals));
     /* The margin of a share is widest at one half. */
-    if (summary->signals > 0)
-        extend_line(header, "; error margin of a share: %.2g points (95%% confidence)",
-                    100 * Z_95 * sqrt(0.25 / (double)summary->signals));
+    const double margin = 100 * Z_95 * sqrt(0.25 / fmax((double)summary->signals, 1));
+    const char *tick_cause = cause_of_tick(report);
+    if (tick_cause != NULL)
+        extend_line(header, "; error margin unknown");
+    else if (summary->signals > 0)
+        extend_line(header, "; error margin of a share: %.2g points (95%% confidence)", margin);
     extend_line(header, ".");
     if (clock == FORMAT_CLOCK_WALL)
         add_line(header, PLAIN, "On the CPU: %.2f seconds. Off the CPU, waiting: %.2f (%.1f%%).",
@@ -147,7 +163,14 @@ static void describe_amount(struct header *header, const struct report *report)
                  100 * share_of(summary->waiting, report));
     if (profile_knows_kernel(report->profile) && share_of(summary->kernel, report) >= NOTABLE_SHARE)
         extend_line(header, " In the kernel: %.1f%%.", 100 * share_of(summary->kernel, report));
-    describe_kernel_sampling(header, report);
+    if (tick_cause != NULL)
+        add_line(header, PLAIN,
+                 "Samples kept to the kernel's tick %s. If no work has a fixed period, the margin "
+                 "is %.2g points. If some has, its shares may be far out; under ARCPROF_CLOCK=wall "
+                 "they are not.",
+                 tick_cause, margin);
+    else
+        describe_kernel_sampling(header, report);
     if (report->profile->window > 0)
         add_line(header, PLAIN, "This covers a window of %.2f seconds.", report->profile->window);
 }
@@ -249,10 +272,6 @@ static void describe_flags(struct header *header, uint32_t flags)
         {FORMAT_FLAG_CLOCK_FALLBACK, CAUTION,
          "The clock or rate asked for was refused, so the run fell back to CPU time at the "
          "kernel's tick."},
-        {FORMAT_FLAG_ON_TICK, PLAIN,
-         "Samples kept to the kernel's tick where perf_event_open was not allowed, or too costly. "
-         "Work with a fixed period may be wrong by more than the margin; under ARCPROF_CLOCK=wall "
-         "it is not."},
         {FORMAT_FLAG_SIGNAL_TAKEN, CAUTION,
          "A process took over the profiler's signal, so the profiler stood aside: its time from "
          "then on was not sampled."},

@@ -6,6 +6,7 @@
 
 #include "host/next.h"
 #include "sample/sandbox.h"
+#include "sample/timer.h"
 #include "state/process.h"
 #include "state/thread_name.h"
 
@@ -25,6 +26,7 @@ int prctl(int option, unsigned long a, unsigned long b, unsigned long c, unsigne
 EXPORT int prctl(int option, unsigned long a, unsigned long b, unsigned long c, unsigned long d)
 {
     sandbox_note_prctl(option, a, b);
+    timer_note_prctl(option);
     const int result = NEXT(prctl)(option, a, b, c, d);
     if (option == PR_SET_NAME && result == 0 && !process_is_borrowed())
         thread_name_set(thread_name.given, (const char *)a);

@@ -109,8 +109,10 @@ EXPORT long wrap_syscall(long number, long a, long b, long c, long d, long e, lo
     /* An invalid `how` is a way to ask whether an address can be read, so it is not read here. */
     if (number == SYS_rt_sigprocmask && (unsigned)a <= SIG_SETMASK && d == sizeof(signal_bits))
         return change_mask((int)a, (const void *)b, (void *)c);
-    if (number == SYS_prctl)
+    if (number == SYS_prctl) {
         sandbox_note_prctl((int)a, (unsigned long)b, (unsigned long)c);
+        timer_note_prctl((int)a);
+    }
     if (number == SYS_seccomp)
         sandbox_note_seccomp((unsigned)a, (unsigned)b, (unsigned long)c);
     if (number == SYS_exit_group)

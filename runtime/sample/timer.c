@@ -3,6 +3,7 @@
 #include "sample/timer.h"
 
 #include <errno.h>
+#include <linux/prctl.h>
 
 #include "base/text.h"
 #include "base/warning.h"
@@ -107,7 +108,8 @@ void timer_prepare(void)
 {
     choose_plan();
     if (plan.clock == FORMAT_CLOCK_CPU)
-        recording_set_flag(FORMAT_FLAG_KERNEL_APART);
+        recording_set_flag(FORMAT_FLAG_KERNEL_APART |
+                           (uses_events ? 0 : FORMAT_FLAG_BEGAN_ON_TICK));
 }
 
 enum format_clock timer_clock(void)
@@ -196,8 +198,10 @@ static void leave_tick_if_due(struct timer *timer, uint64_t cpu_ns)
     const bool returned = timer->returned_ns != 0;
     const bool left = (!returned && off_tick_start(&timer->event, &event_plan)) ||
                       offbeat_create(&timer->offbeat, event_plan.period);
-    if (left)
+    if (left) {
         set_cpu_timer(timer);
+        recording_set_flag(FORMAT_FLAG_LEFT_TICK);
+    }
     if (!left || returned)
         recording_set_flag(FORMAT_FLAG_ON_TICK);
 }
@@ -219,14 +223,28 @@ static void end_offbeat_if_due(struct timer *timer)
     timer->may_leave_tick = true;
 }
 
-static void return_to_tick_if_cheaper(struct timer *timer, uint64_t cpu_ns)
+static void end_event(void *pointer)
 {
-    if (uses_events || sandbox_is_announced() ||
-        !off_tick_costs_too_much(&timer->cost, &timer->event, cpu_ns))
+    struct timer *const timer = pointer;
+    if (timer->event.ring == NULL)
         return;
     event_stop(&timer->event);
     posix_timer_set(&timer->posix, 0, tick_ns / 2, tick_ns);
     recording_set_flag(FORMAT_FLAG_ON_TICK);
+}
+
+static void return_to_tick_if_cheaper(struct timer *timer, uint64_t cpu_ns)
+{
+    if (!uses_events && !sandbox_is_announced() &&
+        off_tick_costs_too_much(&timer->cost, &timer->event, cpu_ns))
+        end_event(timer);
+}
+
+void timer_note_prctl(int option)
+{
+    if (option == PR_TASK_PERF_EVENTS_DISABLE && plan.clock == FORMAT_CLOCK_CPU &&
+        thread_is_adopted(thread_current) && !sandbox_is_announced() && !process_is_borrowed())
+        guarded_call(end_event, &sample_of(thread_current)->timer);
 }
 
 static void leave_tick_by_clock(void *pointer)

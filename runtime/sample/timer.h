@@ -59,6 +59,10 @@ void timer_stop(struct timer *timer);
 /* The current thread is about to call a function of libc's that may wait. Context: hook. */
 void timer_before_wait(void);
 
+/* The program is about to call prctl, which can switch off the current thread's event along with
+ * its own. The thread then goes back to the tick. Context: hook. */
+void timer_note_prctl(int option);
+
 /* Arms the offbeat timer at a random phase: see offbeat_arm. Context: signal. */
 void timer_arm_offbeat(struct timer *timer);
 

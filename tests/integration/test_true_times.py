@@ -35,7 +35,7 @@ def test_samples_do_not_keep_step(work, kind, period_us, env):
 def test_the_header_says_where_they_may(work):
     container, program = refusing(work), work.compile("clock/periodic.c", loader(work))
     work.run(container, program, "sleeping", 3000, 100)
-    assert ON_TICK in header(work)
+    assert ON_TICK in header(work) and "error margin unknown" in header(work)
     wall = {"ARCPROF_CLOCK": "wall"}
     check_steps(work, work.run(container, program, "busy", 4000, 150, env=wall))
     assert ON_TICK not in header(work)
@@ -210,7 +210,27 @@ def test_the_header_says_when_short_threads_stayed_on_the_tick(work, threads, on
         }
     """
     work.launch(work.compile(work.write("steps.c", source), flags="-O2", link=False), threads)
-    assert (ON_TICK in header(work)) == on_tick
+    assert (f"{ON_TICK} where" in header(work)) == on_tick
+
+
+@pytest.mark.alone
+def test_a_brief_process_has_no_margin(work):
+    work.run(work.compile("clock/periodic.c"), "busy", 4000, 7)
+    assert f"{ON_TICK} since no thread" in header(work) and "error margin unknown" in header(work)
+
+
+@pytest.mark.alone
+def test_sampling_goes_on_when_the_program_switches_events_off(work):
+    need_events(work)
+    source = """
+        #include <sys/prctl.h>
+        #include "cases/spin.h"
+        KEEP void after(void) { SPIN_MS(150); }
+        int main(void) { SPIN_MS(70); prctl(PR_TASK_PERF_EVENTS_DISABLE); after(); NO_TAIL_CALL(); }
+    """
+    work.launch(work.compile(work.write("off.c", source), flags="-O2", link=False))
+    assert work.report().function("after")["total"] == pytest.approx(0.15, rel=0.3)
+    assert ON_TICK in header(work)
 
 
 def test_a_short_process_sets_up_no_event(work):
