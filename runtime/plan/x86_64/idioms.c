@@ -2,16 +2,14 @@
 /* Classes of x86-64 instructions. Context: signal, for all. */
 #include "plan/x86_64/idioms.h"
 
-#include <string.h>
-
 enum { REX_B = 1, REX_W = 8 };
 
 uint8_t idiom_endbr_size(uintptr_t address, uintptr_t end)
 {
-    static const uint8_t endbr[] = {0xf3, 0x0f, 0x1e, 0xfa};
-    return end - address >= sizeof endbr && memcmp((const void *)address, endbr, sizeof endbr) == 0
-               ? sizeof endbr
-               : 0;
+    uint32_t code = 0;
+    if (end - address >= sizeof code)
+        __builtin_memcpy(&code, (const void *)address, sizeof code);
+    return code == 0xfa1e0ff3 ? sizeof code : 0;
 }
 
 uintptr_t idiom_slot_jumped_through(uintptr_t address, uintptr_t end, uintptr_t *next)
@@ -23,6 +21,13 @@ uintptr_t idiom_slot_jumped_through(uintptr_t address, uintptr_t end, uintptr_t 
         return 0;
     *next = address + jump.length;
     return x86_target(&jump, address);
+}
+
+bool idiom_is_retpoline(uintptr_t address, uintptr_t end)
+{
+    struct x86_instruction call;
+    return x86_decode(X86_MODE_64, (const uint8_t *)address, end - address, &call) &&
+           call.flow == X86_FLOW_CALL && x86_target(&call, address) - address < end - address;
 }
 
 bool idiom_ends_flow(const struct x86_instruction *instruction)
@@ -80,6 +85,13 @@ int64_t idiom_stack_growth(const struct x86_instruction *instruction)
                                     instruction->reg == 5 && instruction->rex & REX_W &&
                                     !instruction->is_memory && instruction->base == X86_RSP;
     return subtracts_from_rsp && instruction->immediate > 0 ? instruction->immediate : 0;
+}
+
+bool idiom_builds_frame(const struct x86_instruction *instruction)
+{
+    return idiom_stack_growth(instruction) > 0 ||
+           (idiom_has_opcode(instruction, 0x89) && !instruction->is_memory &&
+            instruction->reg == X86_RSP && instruction->base == X86_RBP);
 }
 
 bool idiom_keeps_stack(const struct x86_instruction *instruction)

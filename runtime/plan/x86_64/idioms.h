@@ -44,6 +44,9 @@ uint8_t idiom_endbr_size(uintptr_t address, uintptr_t end);
 /* The slot that the code from `address` jumps through at once, or 0. `next` is behind that jump. */
 uintptr_t idiom_slot_jumped_through(uintptr_t address, uintptr_t end, uintptr_t *next);
 
+/* Whether the code starts with a call into itself, as a thunk for indirect jumps does. */
+bool idiom_is_retpoline(uintptr_t address, uintptr_t end);
+
 /* Whether the next instruction is never reached from this one. */
 bool idiom_ends_flow(const struct x86_instruction *instruction);
 
@@ -55,6 +58,9 @@ bool idiom_is_store(const struct x86_instruction *instruction);
 
 /* By how much a push or a subtraction lowers the stack pointer; 0 for any other instruction. */
 int64_t idiom_stack_growth(const struct x86_instruction *instruction);
+
+/* Whether it is a push, a subtraction from the stack pointer, or the setting of a frame pointer. */
+bool idiom_builds_frame(const struct x86_instruction *instruction);
 
 /* Whether it is a mov, lea, xor or nop that surely leaves the stack pointer as it is. */
 bool idiom_keeps_stack(const struct x86_instruction *instruction);

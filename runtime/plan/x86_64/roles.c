@@ -53,7 +53,7 @@ static bool has_jump_into_instruction(const struct survey *survey, const struct 
 }
 
 /* Any instruction may be the target of a jump to a label plus a distance. But the frame is whole at
- * each label, so none comes before the last push of the prologue. */
+ * each label, so none comes before the end of the prologue. */
 static void pin_all_but_prologue(struct function *function)
 {
     uintptr_t prologue_end = 0;
@@ -63,7 +63,7 @@ static void pin_all_but_prologue(struct function *function)
          survey_decode(address, function_end(function), &instruction) &&
          instruction.flow == X86_FLOW_NEXT;
          address += instruction.length)
-        if (idiom_stack_growth(&instruction) > 0)
+        if (idiom_builds_frame(&instruction))
             prologue_end = address + instruction.length;
     if (prologue_end == 0)
         function_leave_alone(function, FORMAT_REASON_NOT_DECODED);

@@ -138,6 +138,8 @@ static void note_foreign_jump(struct survey *survey, struct function *from, uint
         return;
     }
     function->facts |= conditional ? 0 : FACT_JUMPED_TO;
+    if (idiom_is_retpoline(target, function_end(function)))
+        from->facts |= FACT_JUMPS_INDIRECTLY;
     survey_add_reference(survey, REFERENCE_JUMP, address, target);
     if (!survey->out_of_memory) {
         survey->references[survey->reference_count - 1].next = function->jumps;

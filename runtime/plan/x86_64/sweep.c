@@ -156,6 +156,13 @@ static enum ending sweep(struct survey *survey, struct function *function, uintp
     enum ending ending = ENDING_NONE;
     bool has_data = false;
     for (uintptr_t previous = address; address < end;) {
+        /* Linkers fill the room between two sections with zeros. */
+        if (function == survey->functions && ending != ENDING_OPEN &&
+            *(const uint8_t *)address == 0) {
+            ending = ENDING_UNKNOWN;
+            address++;
+            continue;
+        }
         unsigned length = 0;
         if (address + X86_LENGTH_MAX <= readable_end)
             length = skim_one(survey, function, address, end, &ending);
@@ -188,18 +195,6 @@ static bool is_padding(struct survey *survey, uintptr_t address, uintptr_t end)
     return true;
 }
 
-/* Sweeps what lies between two functions: padding, data, or code that has no unwind entry. */
-static enum ending sweep_gap(struct survey *survey, uintptr_t start, uintptr_t end)
-{
-    /* Linkers fill the room between two sections with zeros. */
-    uintptr_t filled = end;
-    while (filled > start && *(const uint8_t *)(filled - 1) == 0)
-        filled--;
-    const enum ending ending =
-        sweep(survey, survey->functions, start, filled > start ? end : start);
-    return filled < end ? ENDING_UNKNOWN : ending;
-}
-
 static void sweep_function(struct survey *survey, struct function *function, uintptr_t gap_end)
 {
     const uintptr_t end = function_end(function);
@@ -210,8 +205,8 @@ static void sweep_function(struct survey *survey, struct function *function, uin
     else if (gap_end - end < function->padding)
         function->padding = (uint8_t)(gap_end - end);
 
-    if (!padded)
-        ending = sweep_gap(survey, end, gap_end);
+    if (!padded) /* data, or code that has no unwind entry */
+        ending = sweep(survey, survey->functions, end, gap_end);
     else if (end < gap_end && *(const uint8_t *)end == OPCODE_INT3)
         ending = ENDING_CLOSED;
     if ((ending == ENDING_OPEN || ending == ENDING_NONE) && gap_end == function[1].start)
@@ -238,7 +233,7 @@ static void sweep_segment(struct survey *survey, const Elf64_Phdr *segment)
     const uintptr_t fini = dynamic_address(&survey->dynamic, DT_FINI);
     if (has_data)
         start = init >= start && init < function->start ? init : function->start;
-    if (sweep_gap(survey, start, function->start) == ENDING_OPEN)
+    if (sweep(survey, survey->functions, start, function->start) == ENDING_OPEN)
         function_leave_alone(function, FORMAT_REASON_NOT_CALLED);
 
     for (; function[1].start < end; function++)

@@ -185,6 +185,15 @@ case patchable
         .popsection
 end patchable
 
+/* Zeros between sections do not run on into the next function. */
+        .fill 7, 1, 0
+        nop
+// expect behind_zeros jump
+case behind_zeros, 0
+        lea 4(%rdi), %rax
+        ret
+end behind_zeros
+
 /* ---- Labels among the first bytes ---- */
 
 // expect skips_forward jump
@@ -325,6 +334,19 @@ case differences_after_push
         mov %edi, %eax
         ret
 end differences_after_push
+
+// expect differences_by_retpoline not_decoded
+case differences_by_retpoline
+        xor %ecx, %ecx
+1:      add %rdi, %rcx
+        lea 2f(%rip), %rax
+        shr %edi
+        je retpoline
+        sub $2f - 1b, %rax
+        jmp retpoline
+2:      mov %rcx, %rax
+        ret
+end differences_by_retpoline
 
 // expect landing_pad hop 0
 function landing_pad
