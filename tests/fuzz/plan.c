@@ -1,7 +1,6 @@
-/* Takes the input as an x86-64 ELF file, maps it, runs both planners, and checks what a plan
- * promises. Sources: runtime/plan/?*.c runtime/plan/x86_64/?*.c runtime/x86/?*.c Sources:
- * runtime/base/checked_copy.c runtime/base/system.c Sources: runtime/unwind/[celmr]*.c
- * runtime/unwind/path.c */
+/* Maps the input as an x86-64 ELF file, runs both planners, and checks what a plan promises. */
+/* Sources: runtime/plan/?*.c runtime/plan/x86_64/?*.c runtime/x86/?*.c runtime/base/system.c */
+/* Sources: runtime/base/checked_copy.c runtime/unwind/[celmr]*.c runtime/unwind/path.c */
 #include <assert.h>
 #include <sanitizer/asan_interface.h>
 #include <string.h>
