@@ -54,6 +54,8 @@ report_sources += \
 	gprof-report/compare/compare.h \
 	gprof-report/compare/comparison.c \
 	gprof-report/compare/comparison.h \
+	gprof-report/compare/counts.c \
+	gprof-report/compare/counts.h \
 	gprof-report/compare/first_calls.c \
 	gprof-report/compare/first_calls.h \
 	gprof-report/compare/gate.c \
@@ -343,6 +345,7 @@ report_sources += \
 	gprof-report/views/activity.c \
 	gprof-report/views/amount.c \
 	gprof-report/views/amount.h \
+	gprof-report/views/callers.c \
 	gprof-report/views/callgrind.c \
 	gprof-report/views/dot.c \
 	gprof-report/views/export_names.c \
@@ -353,6 +356,8 @@ report_sources += \
 	gprof-report/views/grid.h \
 	gprof-report/views/header.c \
 	gprof-report/views/header.h \
+	gprof-report/views/header_counts.c \
+	gprof-report/views/header_lines.h \
 	gprof-report/views/json.c \
 	gprof-report/views/options.h \
 	gprof-report/views/parts.c \

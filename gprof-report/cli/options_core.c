@@ -8,7 +8,7 @@
 #define SHORTEST_WINDOW_SECONDS 0.01
 #define LONGEST_WINDOW_SECONDS 1e6
 
-extern const struct view view_activity, view_gmon, view_rollup, view_summary;
+extern const struct view view_activity, view_callers, view_gmon, view_rollup, view_summary;
 
 enum { PRINT_HELP, PRINT_VERSION };
 enum { ONCE, REPEATEDLY };
@@ -95,7 +95,7 @@ static void warn_of_idle_options(const struct request *request)
     if (view == NULL || view == views[0])
         return;
     if (request->views.sort != SORT_DEFAULT && view != &view_summary && view != &view_rollup &&
-        view != &view_activity)
+        view != &view_callers && view != &view_activity)
         warning("--sort has no effect on %s", view->name);
     for (size_t i = 0; i < LENGTH_OF(text_only); i++)
         if (request->views.gprof.sections & text_only[i].section)

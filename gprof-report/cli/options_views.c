@@ -4,6 +4,8 @@
 
 #include "cli/option.h"
 
+extern const struct view view_callers;
+
 static bool set_by(struct request *request, const struct option_use *use, struct error *error)
 {
     if (strcmp(use->value, "time") == 0)
@@ -53,6 +55,23 @@ static bool set_threshold(struct request *request, const struct option_use *use,
     return request->views.has_threshold;
 }
 
+/* The view lists the callers of whatever is in focus. */
+static bool finish(struct request *request, struct error *error)
+{
+    const struct view_options *asked = &request->views;
+    if (asked->who_calls == NULL)
+        return true;
+    const struct view *view = option_asked_view(request);
+    if ((view != NULL && view != views[0]) || asked->gprof.sections != 0 || asked->ranks ||
+        asked->order || asked->call_sequence || asked->group != ROLLUP_NONE ||
+        request->compare.base != NULL || request->filter.focus.count > 0)
+        return fail_usage(error, "--who-calls is a table of its own; for another view, use "
+                                 "--focus=FUNCTION --invert");
+    VECTOR_PUSH(request->filter.focus, asked->who_calls);
+    request->outputs[OUTPUT_REPORT].view = &view_callers;
+    return true;
+}
+
 static const struct option_spec options[] = {
     {"top", 0, "N", TASK_TABLES, "keep the N heaviest rows of a table, tree or graph",
      STORE_COUNT(views.top)},
@@ -61,6 +80,9 @@ static const struct option_spec options[] = {
     {"group", 0, "module|file|thread", TASK_TABLES,
      "give one row to each library, source file, or thread name less its number",
      CALL(set_group, 0)},
+    {"who-calls", 0, "FUNCTION", TASK_TABLES,
+     "list the callers of FUNCTION, such as malloc, with their calls and time",
+     STORE_TEXT(views.who_calls)},
     {"no-header", 0, NULL, TASK_TABLES, "print GNU gprof's tables with nothing above them",
      STORE_FLAG(views.no_header)},
     {"by", 0, "time|calls", TASK_TABLES,
@@ -75,4 +97,5 @@ static const struct option_spec options[] = {
      STORE_FLAG(views.no_source)},
 };
 
-const struct option_group options_views = {.options = options, .count = LENGTH_OF(options)};
+const struct option_group options_views = {
+    .options = options, .count = LENGTH_OF(options), .finish = finish};

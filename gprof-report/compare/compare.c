@@ -17,6 +17,8 @@ void compare_needs(const struct compare_options *options, struct read_options *r
     read->processes |= options->base != NULL;
     read->threads |= options->ranks;
     read->lines |= options->order;
+    /* A function that was left alone, and never sampled, must not pass for one that never ran. */
+    read->unused_functions |= options->gate.enabled && options->gate.by_calls;
 }
 
 static bool check_order(const struct profile *profile, struct error *error)
@@ -28,7 +30,9 @@ static bool check_order(const struct profile *profile, struct error *error)
                            "program under arcprof, or link it with -larcprof");
     if (calls.count == 0)
         return fail(error, "--order: no call was counted%s",
-                    profile_lacks_hooks(profile) ? "; compile the program with -pg" : "");
+                    profile_lacks_hooks(profile)
+                        ? "; run under 'arcprof --count', or compile the program with -pg"
+                        : "");
     if (calls.unordered > 0)
         warning("--order leaves out %" PRIu32 " function%s that only a plain gmon.out counted",
                 calls.unordered, text_plural(calls.unordered));
@@ -79,8 +83,9 @@ static void name_failure(const struct profile *profile, const struct change *cha
     const struct time_change *time = verdict == VERDICT_SELF ? &change->self : &change->total;
     const int decimals = amount_decimals(profile);
     if (verdict == VERDICT_CALLS)
-        warning("%s: calls grew from %" PRIu64 " to %" PRIu64, change->name, change->calls.before,
-                change->calls.after);
+        warning("%s: calls%s grew from %" PRIu64 " to %" PRIu64, change->name,
+                change->like_calls.after_partial ? " from counted modules" : "",
+                change->like_calls.before, change->like_calls.after);
     else
         warning("%s: %s grew from %.*f to %.*f %s; noise explains %.*f", change->name,
                 verdict == VERDICT_SELF ? "self" : "total", decimals, time->before, decimals,

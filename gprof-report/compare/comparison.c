@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "compare/counts.h"
 #include "compare/matching.h"
 #include "compare/noise.h"
 #include "compare/numbered.h"
@@ -28,7 +29,6 @@ struct side {
     const struct summary *summary;
     uint32_t runs;
     struct function_spread *over_runs; /* NULL unless the runs repeat one command */
-    bool has_counts;
 };
 
 /* A run's command is that of its first process. */
@@ -64,29 +64,12 @@ static struct side side_create(struct comparison_side given)
         side.over_runs = spread_compute(profile, &runs);
     map_free(&run_of_id);
     free(runs.of_process);
-    for (uint32_t i = 0; i < profile->code->functions.count; i++)
-        side.has_counts |= side.summary->functions[i].counted;
     return side;
 }
 
 static struct function_total total_of(const struct side *side, uint32_t function)
 {
     return function == NONE ? (struct function_total){0} : side->summary->functions[function];
-}
-
-/* A function that one run never entered had no calls there, if that run counted calls at all. */
-static struct calls_change calls_of(const struct side *before, const struct side *after,
-                                    const struct change *change)
-{
-    const struct function_total old = total_of(before, change->base_function);
-    const struct function_total new = total_of(after, change->function);
-    return (struct calls_change){
-        .before = old.counted ? old.calls : 0,
-        .after = new.counted ? new.calls : 0,
-        .before_known =
-            change->base_function == NONE ? new.counted && before->has_counts : old.counted,
-        .after_known = change->function == NONE ? old.counted && after->has_counts : new.counted,
-    };
 }
 
 static void add_change(struct comparison *comparison, const struct side *before,
@@ -110,10 +93,6 @@ static void add_change(struct comparison *comparison, const struct side *before,
             !(named->flags & FUNCTION_SYNTHETIC) && (paired || !(named->flags & FUNCTION_UNNAMED)),
         .per_thread = numbered_is_parallel_body(named),
     };
-    change.calls = calls_of(before, after, &change);
-    struct calls_change *all = &comparison->all_calls;
-    all->before = count_sum(all->before, change.per_thread ? 0 : change.calls.before);
-    all->after = count_sum(all->after, change.per_thread ? 0 : change.calls.after);
     VECTOR_PUSH(comparison->changes, change);
 }
 
@@ -219,8 +198,7 @@ static enum fate fate_of(const struct change *change)
     const bool is_new = change->base_function == NONE;
     if (!is_new && change->function != NONE)
         return FATE_KEPT;
-    if (change->self.significant || change->total.significant ||
-        (change->calls.before_known && change->calls.after_known))
+    if (change->self.significant || change->total.significant || change->like_calls.before_known)
         return is_new ? FATE_NEW : FATE_VANISHED;
     return FATE_UNCERTAIN;
 }
@@ -246,7 +224,7 @@ static int compare_texts(const char *left, const char *right)
 static int compare_changes(const void *left, const void *right, void *by_calls)
 {
     const struct change *a = left, *b = right;
-    const int in_calls = COMPARE(calls_distance(&b->calls), calls_distance(&a->calls));
+    const int in_calls = COMPARE(calls_distance(&b->like_calls), calls_distance(&a->like_calls));
     int order = *(const bool *)by_calls ? in_calls : 0;
     if (order == 0)
         order = compare_amounts(distance(&b->self), distance(&a->self));
@@ -286,7 +264,6 @@ void comparison_compute(struct comparison *comparison, struct comparison_side be
         .amount_before = before.summary->amount,
         .amount_after = after.summary->amount,
         .estimated = before.profile->estimated || after.profile->estimated,
-        .all_calls = {.before_known = old.has_counts, .after_known = new.has_counts},
         .runs_before = old.runs,
         .runs_after = new.runs,
         .repeated = old.over_runs != NULL &&new.over_runs != NULL,
@@ -296,6 +273,7 @@ void comparison_compute(struct comparison *comparison, struct comparison_side be
     uint32_t *partner = match_functions(before, after);
     pair_functions(comparison, &old, &new, partner);
     free(partner);
+    counts_compare(comparison, before, after);
     const struct noise_model model = {.jitter = options->jitter,
                                       .crowding = crowding_of(comparison, options)};
     weigh_changes(comparison, &old, &new, model, true);

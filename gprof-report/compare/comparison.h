@@ -15,6 +15,7 @@ struct time_change {
 struct calls_change {
     uint64_t before, after;
     bool before_known, after_known;
+    bool before_partial, after_partial; /* a known count may be only the least that it can be */
 };
 
 enum fate {
@@ -33,6 +34,9 @@ struct change {
     const char *unit;   /* as function.unit */
     struct time_change self, total;
     struct calls_change calls;
+    /* The part of `calls` that both sides counted alike, which is what may be compared. It is known
+     * on both sides or on neither. */
+    struct calls_change like_calls;
     enum fate fate;
     bool judged;     /* false for rows that stand for no one function in both builds */
     bool per_thread; /* an OpenMP body, whose count follows the number of threads */
@@ -49,7 +53,9 @@ struct comparison {
     VECTOR(struct change) changes;      /* the largest first */
     uint32_t *change_of;                /* parallel to profile.functions: a change, or NONE */
     uint32_t *change_of_base;           /* likewise for base->functions */
-    struct calls_change all_calls;      /* of all functions but those `per_thread` */
+    struct calls_change
+        all_calls; /* the like calls of counted functions, but for those `per_thread` */
+    struct calls_change library_calls; /* and those of partly counted ones */
     uint32_t runs_before, runs_after;
     bool repeated; /* each side repeats one command, so the noise between runs was measured */
     bool crowded;  /* on either side, the program often had to wait for a core */

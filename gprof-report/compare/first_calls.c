@@ -26,7 +26,10 @@ static struct first_call *earliest_calls(const struct profile *profile, bool *ca
     for (uint32_t i = 0; i < profile->code->functions.count; i++)
         earliest[i].function = NONE;
     VECTOR_EACH (call, profile->calls) {
-        if (call->count == 0 && !call->uncounted)
+        /* The first call of a library function may have been one that was not counted. */
+        if ((call->count == 0 && !call->uncounted) ||
+            (profile->code->functions.items[call->callee].flags &
+             (FUNCTION_COUNTED | FUNCTION_PARTLY_COUNTED)) == FUNCTION_PARTLY_COUNTED)
             continue;
         called[call->callee] = true;
         if (call->process_start_ns == 0 && call->order == 0)

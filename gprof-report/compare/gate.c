@@ -37,9 +37,14 @@ static enum verdict judge_alone(const struct gate *gate, const struct comparison
     if (!change->judged)
         return VERDICT_PASSED;
     if (gate->by_calls) {
+        /* A library function that was not called before may only have taken another's place. */
+        const struct calls_change *calls = &change->like_calls;
         const bool excused =
-            change->per_thread || (is_new && !calls_grew(gate, &comparison->all_calls));
-        return !excused && calls_grew(gate, &change->calls) ? VERDICT_CALLS : VERDICT_PASSED;
+            change->per_thread ||
+            (calls->after_partial
+                 ? calls->before == 0 && !calls_grew(gate, &comparison->library_calls)
+                 : is_new && !calls_grew(gate, &comparison->all_calls));
+        return !excused && calls_grew(gate, calls) ? VERDICT_CALLS : VERDICT_PASSED;
     }
     if (is_new && !amount_grew(gate, comparison->amount_before, comparison->amount_after))
         return VERDICT_PASSED;
@@ -54,7 +59,7 @@ static long double measure_of(const struct change *change, enum verdict measure,
 {
     const struct time_change *time = measure == VERDICT_SELF ? &change->self : &change->total;
     if (measure == VERDICT_CALLS)
-        return after ? change->calls.after : change->calls.before;
+        return after ? change->like_calls.after : change->like_calls.before;
     return after ? time->after : time->before;
 }
 

@@ -2,6 +2,8 @@
 /* A run that crashed, another program and an empty selection all show no growth. */
 #include "compare/grounds.h"
 
+#include "compare/counts.h"
+
 #include <string.h>
 
 #include "model/names/symspec.h"
@@ -101,7 +103,9 @@ static bool *find_telling(struct comparison_side side, bool *any)
     for (uint32_t i = 0; i < code->functions.count; i++) {
         telling[i] = authorship[i] == CODE_OWN && side.summary->functions[i].present &&
                      !is_in_every_program(&code->functions.items[i]);
-        *any |= telling[i];
+        /* A run without --count has no trace of a function that only its patch saw. */
+        *any |= telling[i] && (side.summary->functions[i].total > 0 ||
+                               !(code->functions.items[i].flags & FUNCTION_PATCHED));
     }
     free(authorship);
     return telling;
@@ -119,12 +123,11 @@ static bool shares_functions(const struct gate *gate, const struct comparison *c
     VECTOR_EACH (change, comparison->changes) {
         if (change->function == NONE || change->base_function == NONE || !change->judged)
             continue;
-        if (any_telling)
-            shares |= telling[change->function];
-        else
+        shares |= telling[change->function];
+        if (!any_telling)
             shares |=
                 !gate->by_calls ||
-                (change->calls.before_known && change->calls.after_known &&
+                (change->like_calls.before_known &&
                  !is_in_every_program(&after.profile->code->functions.items[change->function]));
     }
     free(telling);
@@ -138,11 +141,17 @@ bool grounds_check(const struct gate *gate, const struct comparison *comparison,
         !check_endings(comparison->base, after.profile, error))
         return false;
     const struct calls_change *calls = &comparison->all_calls;
+    if (gate->by_calls && calls->before_known != calls->after_known &&
+        !counts_have_hooks(calls->before_known ? comparison->base : after.profile)) {
+        warning("--by=calls: only %s was recorded with --count, so no call was judged",
+                calls->before_known ? comparison->base_name : "the profile");
+        return true;
+    }
     if (gate->by_calls && !(calls->before_known && calls->after_known))
         return fail(error, "--by=calls: %s has no call counts to judge%s",
                     calls->before_known ? "the profile" : comparison->base_name,
                     profile_lacks_hooks(calls->before_known ? after.profile : comparison->base)
-                        ? "; compile the program with -pg"
+                        ? "; run under 'arcprof --count', or compile the program with -pg"
                         : "");
     if (!gate->by_calls && after.summary->signals == 0)
         return fail(error, "--fail-above: there are no samples, so no time was judged; run for "

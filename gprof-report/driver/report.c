@@ -15,6 +15,7 @@
 #include "support/memory.h"
 
 struct job {
+    bool warned_of_requests;
     const struct request *request;
     const struct view *view;   /* of the report; NULL if there is only an archive */
     struct load_options shown; /* what the report and gmon.sum need */
@@ -184,8 +185,20 @@ static bool may_name_inlined(const struct request *request)
     return !request->enrich.inlines && filter_names_functions(&request->filter);
 }
 
+/* A process that still runs may yet load the module, so --watch does not repeat this. */
+static void warn_of_idle_requests(const struct profile *profile, struct job *job)
+{
+    VECTOR_EACH (request, profile->count_requests)
+        if (!request->matched && !job->warned_of_requests)
+            warning("--count=%s: no process of this profile loaded a module of that name, so it "
+                    "counted nothing",
+                    request->name);
+    job->warned_of_requests = true;
+}
+
 static bool write_outputs(struct profile *profile, struct job *job, struct error *error)
 {
+    warn_of_idle_requests(profile, job);
     if (may_name_inlined(job->request) && job->all.read.inline_rows_last &&
         filter_has_fit(&job->request->filter, profile, FIT_INLINED))
         job->names_inlined = job->shown.read.inline_rows_last = true;

@@ -32,6 +32,9 @@ static bool move_shared_functions(struct profile *profile)
             module.executable = module.unavailable = module.mixed_builds = true;
             several = code_add_module(code, &module);
         }
+        code->modules.items[several].counting |=
+            code->modules.items[function->module].counting |
+            code->modules.items[code->functions.items[*first].module].counting;
         code->functions.items[*first].flags |= function->flags & FUNCTION_ALSO_INLINED;
         code->functions.items[*first].module = function->module = several;
     }

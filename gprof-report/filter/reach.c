@@ -45,7 +45,8 @@ static void add_calls(struct graph *graph)
     VECTOR_EACH (call, graph->profile->calls) {
         if (call->count == 0 && !call->uncounted)
             continue; /* found in the code, and never made */
-        graph->vertices[call->callee].hooked = true;
+        graph->vertices[call->callee].hooked =
+            !code_misses_callers(graph->profile->code, call->callee);
         const uint32_t caller = profile_location_function(graph->profile, call->site);
         if (caller == NONE)
             continue;

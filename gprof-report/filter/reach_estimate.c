@@ -27,7 +27,7 @@ double *reach_estimate_shares(const struct profile *profile, const bool *selecte
     struct summary summary;
     struct components components;
     summary_compute(&summary, profile);
-    components_find(&components, &summary, profile->code->functions.count);
+    components_find_for_estimate(&components, &summary, profile->code->functions.count);
     struct inflow *inflows = NEW_ARRAY(struct inflow, components.count);
     double *shares = NEW_ARRAY(double, profile->code->functions.count);
 
@@ -42,7 +42,8 @@ double *reach_estimate_shares(const struct profile *profile, const bool *selecte
             shares[*member] = share;
             GROUP_EACH (index, components.leaving, *member) {
                 const struct arc *arc = &summary.arcs.items[*index];
-                add_inflow(&inflows[components.of[arc->callee]], arc, share);
+                if (!summary.functions[arc->callee].misses_callers)
+                    add_inflow(&inflows[components.of[arc->callee]], arc, share);
             }
         }
     }

@@ -163,6 +163,42 @@ void code_forget_locations(struct code *code)
     index_map_free(&code->index->bare_locations);
 }
 
+static const struct module *module_of(const struct code *code, uint32_t function)
+{
+    static const struct module none;
+    const uint32_t module = function == NONE ? NONE : code->functions.items[function].module;
+    return module < code->modules.count ? &code->modules.items[module] : &none;
+}
+
+/* A function that was both counted and left alone is a sum of clones, or of processes. */
+static bool is_counted_in_places(const struct function *function)
+{
+    return (function->flags & FUNCTION_COUNTED) && function->left_alone != 0;
+}
+
+bool code_misses_callers(const struct code *code, uint32_t index)
+{
+    const struct function *function = &code->functions.items[index];
+    return (function->flags & FUNCTION_PARTLY_COUNTED) || is_counted_in_places(function) ||
+           ((function->flags & FUNCTION_PATCHED) &&
+            (module_of(code, index)->counting & MODULE_MISSES_FUNCTIONS));
+}
+
+bool code_counts_library_call(const struct code *code, uint32_t caller, uint32_t callee)
+{
+    const struct function *called = &code->functions.items[callee];
+    return (called->flags & FUNCTION_PARTLY_COUNTED) && !is_counted_in_places(called) &&
+           module_counts_library_calls(module_of(code, caller));
+}
+
+bool code_left_alone(const struct code *code, uint32_t index)
+{
+    const struct function *function = &code->functions.items[index];
+    return !(function->flags & (FUNCTION_COUNTED | FUNCTION_PATCHED | FUNCTION_INLINE_ROW)) &&
+           (module_of(code, index)->counting & MODULE_COUNTS_FUNCTIONS) &&
+           !function_is_stub(function);
+}
+
 bool function_is_stub(const struct function *function)
 {
     return strstr(function->symbol, "@plt") != NULL;

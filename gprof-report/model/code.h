@@ -133,6 +133,25 @@ static inline const char *function_source_name(const struct function *function)
     return function->source_name != NULL ? function->source_name : function->name;
 }
 
+/* Whether some of its calls are known to have been missed, though others may have been counted. */
+bool code_misses_callers(const struct code *code, uint32_t function);
+/* Whether all calls from `caller`, which may be NONE, to such a function were counted. */
+bool code_counts_library_call(const struct code *code, uint32_t caller, uint32_t callee);
+/* Whether it has no count, though --count counted other functions of its module. */
+bool code_left_alone(const struct code *code, uint32_t function);
+
+static inline bool module_counts_functions(const struct module *module)
+{
+    return (module->counting & (MODULE_COUNTS_FUNCTIONS | MODULE_MISSES_FUNCTIONS)) ==
+           MODULE_COUNTS_FUNCTIONS;
+}
+
+static inline bool module_counts_library_calls(const struct module *module)
+{
+    return (module->counting & (MODULE_COUNTS_LIBRARY_CALLS | MODULE_MISSES_LIBRARY_CALLS)) ==
+           MODULE_COUNTS_LIBRARY_CALLS;
+}
+
 bool function_is_stub(const struct function *function); /* in a PLT */
 
 #endif

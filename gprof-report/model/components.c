@@ -18,6 +18,7 @@ struct search {
     uint32_t arrivals, departures;
     uint32_t *unplaced;
     uint32_t unplaced_count;
+    bool for_estimate;
 };
 
 static void arrive(struct search *search, uint32_t function, uint32_t came_from)
@@ -62,6 +63,8 @@ static uint32_t step(struct search *search, uint32_t function)
     if (visit->next_arc == leaving->starts[function + 1])
         return leave(search, function);
     const uint32_t callee = search->summary->arcs.items[leaving->items[visit->next_arc++]].callee;
+    if (search->for_estimate && search->summary->functions[callee].misses_callers)
+        return function;
     if (search->visits[callee].number == 0) {
         arrive(search, callee, function);
         return callee;
@@ -95,8 +98,8 @@ static void walk_all(struct search *search, uint32_t function_count)
     free(called);
 }
 
-void components_find(struct components *components, const struct summary *summary,
-                     uint32_t function_count)
+static void find(struct components *components, const struct summary *summary,
+                 uint32_t function_count, bool for_estimate)
 {
     *components = (struct components){.of = NEW_ARRAY(uint32_t, function_count),
                                       .finished = NEW_ARRAY(uint32_t, function_count)};
@@ -104,6 +107,7 @@ void components_find(struct components *components, const struct summary *summar
     struct search search = {
         .components = components,
         .summary = summary,
+        .for_estimate = for_estimate,
         .visits = NEW_ARRAY(struct visit, function_count),
         .unplaced = NEW_ARRAY(uint32_t, function_count),
     };
@@ -112,6 +116,18 @@ void components_find(struct components *components, const struct summary *summar
     free(search.unplaced);
     groups_build(&components->members, components->count, components->of, function_count,
                  sizeof(uint32_t), 0);
+}
+
+void components_find(struct components *components, const struct summary *summary,
+                     uint32_t function_count)
+{
+    find(components, summary, function_count, false);
+}
+
+void components_find_for_estimate(struct components *components, const struct summary *summary,
+                                  uint32_t function_count)
+{
+    find(components, summary, function_count, true);
 }
 
 void components_free(struct components *components)

@@ -16,6 +16,10 @@ struct components {
 
 void components_find(struct components *components, const struct summary *summary,
                      uint32_t function_count);
+/* The same for sharing time out by counts, which leaves out the arcs into a function with uncounted
+ * callers. They close no cycle, and may lead to a later component. */
+void components_find_for_estimate(struct components *components, const struct summary *summary,
+                                  uint32_t function_count);
 void components_free(struct components *components);
 
 /* For each function, whether arcs lead from it back to it, so that its count includes the calls

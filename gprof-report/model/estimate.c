@@ -21,11 +21,13 @@ struct estimate {
     double *fractions;  /* for each function: how much of its time is wanted */
 };
 
-/* The part of its callee's time that an arc carries. */
+/* The part of its callee's time that an arc carries. Where some callers were not counted, nothing
+ * tells how much of that time is theirs, so no caller gets any. */
 static double arc_share(const struct estimate *estimate, const struct arc *arc)
 {
     const uint32_t *of = estimate->components.of;
-    if (arc->calls == 0 || (arc->caller != NONE && of[arc->caller] == of[arc->callee]))
+    if (arc->calls == 0 || estimate->summary->functions[arc->callee].misses_callers ||
+        (arc->caller != NONE && of[arc->caller] == of[arc->callee]))
         return 0;
     return (double)arc->calls / estimate->lumps[of[arc->callee]].calls;
 }
@@ -167,7 +169,7 @@ void estimate_chosen_callers(struct summary *summary, const struct profile *prof
 {
     const uint32_t function_count = profile->code->functions.count;
     struct estimate estimate = {.summary = summary, .fractions = NEW_ARRAY(double, function_count)};
-    components_find(&estimate.components, summary, function_count);
+    components_find_for_estimate(&estimate.components, summary, function_count);
     estimate.lumps = NEW_ARRAY(struct lump, estimate.components.count);
     count_outside_calls(&estimate);
     number_cycles(&estimate, profile);

@@ -73,9 +73,13 @@ static struct profile with_lines_between(const struct lines *lines, const struct
     struct profile expanded;
     profile_init(&expanded);
     struct code *code = profile_edit_code(&expanded);
+    VECTOR_COPY(code->modules, profile->code->modules);
     for (uint32_t i = 0; i < first_line + lines->rows.count; i++) {
+        const struct function *function =
+            &profile->code->functions
+                 .items[i < first_line ? i : lines->rows.items[i - first_line].function];
         VECTOR_PUSH(code->functions,
-                    i < first_line ? profile->code->functions.items[i] : (struct function){0});
+                    i < first_line ? *function : (struct function){.module = function->module});
         VECTOR_PUSH(code->locations, {.function = i});
     }
     VECTOR_EACH (call, profile->calls) {

@@ -224,6 +224,7 @@ void profile_add_losses(struct profile *profile, const struct losses *losses)
 bool profile_lacks_hooks(const struct profile *profile)
 {
     if (profile->calls.count > 0 || profile->lost.calls > 0 || profile->window > 0 ||
+        profile->omissions.count > 0 || profile->count_requests.count > 0 ||
         profile_is_fragment(profile) ||
         (profile->flags & (FORMAT_FLAG_HOOKS_BYPASSED | FORMAT_FLAG_WAS_PAUSED)))
         return false;

@@ -70,7 +70,7 @@ static void add_calls(struct site_costs *costs, const struct profile *profile,
         const struct arc *arc =
             summary_find_arc(summary, profile_location_function(profile, call->site), call->callee);
         struct site_cost *cost = cost_at(costs, call->site, call->callee);
-        if (arc->counted)
+        if (HAS_CALLS(arc))
             cost->calls = count_sum(cost->calls, call->count);
         if (profile->estimated)
             cost->amount += arc->total * (double)call->count / (double)arc->calls;

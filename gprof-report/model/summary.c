@@ -55,6 +55,18 @@ static struct arc *arc_of_call(struct tally *tally, const struct call *call)
     return &tally->summary->arcs.items[index];
 }
 
+/* A library function can also be reached through a pointer, so no counted call is no answer. */
+static void judge_arc(struct arc *arc, const struct profile *profile,
+                      const struct function_total *callee)
+{
+    if (!callee->misses_callers) {
+        arc->counted = callee->counted;
+    } else if (arc->calls > 0) {
+        arc->counted = code_counts_library_call(profile->code, arc->caller, arc->callee);
+        arc->partial = !arc->counted;
+    }
+}
+
 static void add_calls(struct tally *tally)
 {
     const struct profile *profile = tally->profile;
@@ -70,11 +82,20 @@ static void add_calls(struct tally *tally)
         if (arc->caller == arc->callee)
             callee->calls_from_itself = arc->calls;
     }
+    for (uint32_t i = 0; i < profile->code->functions.count; i++) {
+        functions[i].misses_callers = code_misses_callers(profile->code, i);
+        functions[i].counted &= !functions[i].misses_callers;
+        functions[i].partial = functions[i].misses_callers && functions[i].calls > 0;
+    }
     VECTOR_EACH (arc, tally->summary->arcs)
-        arc->counted = functions[arc->callee].counted;
-    VECTOR_EACH (call, profile->calls)
-        if (call->uncounted)
-            arc_of_call(tally, call)->counted = functions[call->callee].counted = false;
+        judge_arc(arc, profile, &functions[arc->callee]);
+    VECTOR_EACH (call, profile->calls) {
+        if (!call->uncounted)
+            continue;
+        struct arc *arc = arc_of_call(tally, call);
+        arc->counted = arc->partial = false;
+        functions[call->callee].counted = functions[call->callee].partial = false;
+    }
 }
 
 static void add_self(struct summary *summary, const struct profile *profile)

@@ -12,18 +12,20 @@ struct function_total {
     uint64_t self_signals, total_signals;
     uint64_t calls; /* with recursive ones */
     uint64_t calls_from_itself;
-    bool counted;   /* false: `calls` is unknown */
-    bool present;   /* it has time, calls or an arc */
-    uint32_t cycle; /* from 1, where callers' time is estimated; else 0 */
+    bool counted;        /* `calls` is exact */
+    bool partial;        /* `calls` is only the least that it can be. With neither, it is unknown */
+    bool misses_callers; /* as code_misses_callers, also where no count is left to show */
+    bool present;        /* it has time, calls or an arc */
+    uint32_t cycle;      /* from 1, where callers' time is estimated; else 0 */
 };
 
 struct arc {
     uint32_t caller; /* a function, or NONE */
     uint32_t callee;
     uint64_t calls;
-    bool counted;
-    double total; /* a sample counts once */
-    double self;  /* the part of `total` spent in the callee itself */
+    bool counted, partial; /* as for a function */
+    double total;          /* a sample counts once */
+    double self;           /* the part of `total` spent in the callee itself */
 };
 
 struct summary {
@@ -44,6 +46,11 @@ static inline bool summary_is_in_cycle(const struct summary *summary, uint32_t c
     const uint32_t cycle = summary->functions[callee].cycle;
     return caller == callee || (cycle != 0 && cycle == summary->functions[caller].cycle);
 }
+
+/* For a function's total, an arc or a group: whether it has a count to show, exact or partial; and
+ * that count, or else 0. */
+#define HAS_CALLS(row) ((row)->counted || (row)->partial)
+#define KNOWN_CALLS(row) (HAS_CALLS(row) ? (row)->calls : 0)
 
 /* NULL if there is none. */
 const struct arc *summary_find_arc(const struct summary *summary, uint32_t caller, uint32_t callee);

@@ -13,15 +13,15 @@
 enum { TERMINAL_ROWS = 16, NAME_COLUMN = 46, NARROWEST_NAME = 20 };
 
 static void write_row(FILE *out, const struct report *report, const struct sortable_row *row,
-                      bool recursive)
+                      char mark)
 {
     const double amount = report->summary->amount;
     const double window = report->profile->window;
     fprintf(out, "%6.1f %7.1f %13.*f ", percent_of(row->self, amount),
             percent_of(row->total, amount), amount_decimals(report->profile), row->self / window);
     const double rate = (double)row->calls / window;
-    if (report->summary->functions[row->index].counted)
-        fprintf(out, "%15.*f%c ", rate < 100 ? 1 : 0, rate, recursive ? 'r' : ' ');
+    if (HAS_CALLS(&report->summary->functions[row->index]))
+        fprintf(out, "%15.*f%c ", rate < 100 ? 1 : 0, rate, mark);
     else
         fprintf(out, "%15s  ", "");
     terminal_write_clipped(out, row->name,
@@ -49,16 +49,21 @@ static bool activity_write(const struct report *report, FILE *out, struct error 
     fprintf(out, "%6s %7s %13s %15s  %s\n", "self%", "total%", per_second, "calls/s", "name");
     free(per_second);
     bool *recursive = report_recursive_counts(report);
-    bool any_marked = false;
+    bool any_marked = false, any_partial = false;
     for (uint32_t i = 0; i < shown; i++) {
         const struct sortable_row *row = &rows.items[i];
-        const bool marked = recursive != NULL && recursive[row->index] && row->calls > 0;
-        write_row(out, report, row, marked);
+        const bool partial = report->summary->functions[row->index].partial;
+        const bool marked =
+            !partial && recursive != NULL && recursive[row->index] && row->calls > 0;
+        write_row(out, report, row, partial ? '+' : marked ? 'r' : ' ');
+        any_partial |= partial;
         any_marked |= marked;
     }
     free(recursive);
     if (any_marked)
         fputs(RECURSION_NOTE "\n", out);
+    if (any_partial)
+        fputs(PARTIAL_NOTE "\n", out);
     if (shown < rows.count)
         fprintf(out, "... and %u more; --top shows them\n", rows.count - shown);
     fputc('\n', out);

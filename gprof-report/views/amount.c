@@ -2,6 +2,7 @@
 /* Formats amounts with their unit. */
 #include "views/amount.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -70,4 +71,12 @@ int64_t amount_integer(const struct profile *profile, double amount, double per_
 {
     const double units = profile_is_time(profile) ? amount * per_second : amount;
     return units < 0x1p63 ? llround(units) : INT64_MAX;
+}
+
+struct amount_text amount_calls(uint64_t calls, bool partial)
+{
+    struct amount_text result;
+    snprintf(result.text, sizeof result.text, "%" PRIu64 "%s call%s", calls, partial ? "+" : "",
+             partial || calls != 1 ? "s" : "");
+    return result;
 }

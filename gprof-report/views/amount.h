@@ -28,4 +28,7 @@ static inline double percent_of(double part, double whole)
     return whole > 0 ? 100 * part / whole : 0;
 }
 
+/* "1 call", "2 calls", or for a partial count "2+ calls". */
+struct amount_text amount_calls(uint64_t calls, bool partial);
+
 #endif

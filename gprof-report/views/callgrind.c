@@ -21,6 +21,7 @@ struct writer {
     const struct profile *profile;
     const char *part_title; /* or NULL */
     uint32_t part;
+    bool has_partial; /* the file has the event Partial */
     struct display_names names;
     struct map ids; /* a name is spelt out once, and after that goes by its number */
 };
@@ -34,6 +35,8 @@ struct row {
     uint32_t function; /* NONE for an unknown caller */
     struct position position;
     struct site_cost cost;
+    uint64_t true_calls; /* those that were counted: of the arc, or else of the function itself */
+    bool partial;        /* the function that they call is partly counted */
 };
 
 typedef VECTOR(struct row) row_list;
@@ -150,12 +153,28 @@ static void settle_roots(row_list *rows, const struct profile *profile)
     VECTOR_EACH (row, *rows) {
         if (row->cost.callee == NONE || row->cost.calls > 0)
             continue;
-        if (called[row->cost.callee] && row->cost.amount > 0)
+        if ((called[row->cost.callee] && row->cost.amount > 0) || row->true_calls > 0)
             row->cost.calls = 1;
         else
             row->cost = (struct site_cost){.callee = NONE};
     }
     free(called);
+}
+
+/* A function's count is a cost of its first line. */
+static void add_own_counts(row_list *rows, const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    for (uint32_t i = 0; i < profile->code->functions.count; i++) {
+        const struct function *function = &profile->code->functions.items[i];
+        const struct function_total *total = &report->summary->functions[i];
+        const struct position entry = {instruction_address(profile, function, function->address),
+                                       function->source, function->line};
+        if (KNOWN_CALLS(total) > 0)
+            VECTOR_PUSH(
+                *rows,
+                {i, entry, {.location = NONE, .callee = NONE}, total->calls, total->partial});
+    }
 }
 
 static int compare_rows(const void *left, const void *right)
@@ -176,11 +195,14 @@ static row_list collect_rows(const struct report *report)
     row_list rows = {0};
     site_costs_compute(&costs, profile, report->summary);
     VECTOR_EACH (cost, costs.list)
-        VECTOR_PUSH(rows, {profile_location_function(profile, cost->location),
-                           position_of(profile, cost->location), *cost});
+        VECTOR_PUSH(rows,
+                    {profile_location_function(profile, cost->location),
+                     position_of(profile, cost->location), *cost, cost->calls,
+                     cost->calls > 0 && report->summary->functions[cost->callee].misses_callers});
     site_costs_free(&costs);
     merge_into_counted_sites(&rows);
     settle_roots(&rows, profile);
+    add_own_counts(&rows, report);
     VECTOR_SORT(rows, compare_rows);
     return rows;
 }
@@ -210,8 +232,14 @@ static void write_row(struct writer *writer, const struct row *row, const struct
                      row->position.source);
     if (row->cost.callee != NONE)
         write_call(writer, &row->cost);
-    fprintf(writer->out, "0x%" PRIx64 " %u %" PRId64 "\n", row->position.address,
-            row->position.line, amount_integer(writer->profile, row->cost.amount, NS_PER_SECOND));
+    fprintf(writer->out, "0x%" PRIx64 " %u %" PRId64, row->position.address, row->position.line,
+            amount_integer(writer->profile, row->cost.amount, NS_PER_SECOND));
+    if (row->true_calls > 0)
+        fprintf(writer->out, " %" PRIu64, row->true_calls);
+    /* callgrind_annotate warns of an event that has no value in any source that it shows. */
+    if (row->true_calls > 0 && writer->has_partial)
+        fprintf(writer->out, " %" PRIu64, row->partial ? row->true_calls : 0);
+    fputc('\n', writer->out);
 }
 
 static bool write_body(const struct report *report, void *context)
@@ -221,7 +249,7 @@ static bool write_body(const struct report *report, void *context)
     row_list rows = collect_rows(report);
     const struct row *previous = NULL;
     VECTOR_EACH (row, rows) {
-        if (row->cost.callee == NONE && row->cost.amount <= 0)
+        if (row->cost.callee == NONE && row->cost.amount <= 0 && row->true_calls == 0)
             continue;
         write_row(writer, row, previous);
         previous = row;
@@ -229,6 +257,48 @@ static bool write_body(const struct report *report, void *context)
     VECTOR_FREE(rows);
     writer->part++;
     return true;
+}
+
+static void write_events(struct writer *writer, const struct report *report)
+{
+    FILE *out = writer->out;
+    const struct profile *profile = report->profile;
+    uint64_t calls = 0, partial = 0;
+    bool any_partial = false;
+    for (uint32_t i = 0; i < profile->code->functions.count; i++) {
+        const struct function_total *total = &report->summary->functions[i];
+        calls = count_sum(calls, KNOWN_CALLS(total));
+        partial = count_sum(partial, total->partial ? total->calls : 0);
+        any_partial |= total->misses_callers && total->calls > 0;
+    }
+    writer->has_partial = any_partial;
+    const bool any_calls = profile->calls.count > 0;
+    if (any_calls)
+        fputs("desc: Note: The event Calls has the true counts, of each function and each call, "
+              "and nothing where a count is unknown. It is not summed over callees.\n",
+              out);
+    if (any_partial)
+        fputs("desc: Note: The event Partial repeats Calls for the functions that have uncounted "
+              "callers too.\n",
+              out);
+
+    /* An event's short name has no dash. */
+    char *event = string_copy(profile_is_time(profile) ? "ns" : profile_unit(profile));
+    for (char *dash = event; (dash = strchr(dash, '-')) != NULL;)
+        *dash = '_';
+    fprintf(out, "positions: instr line\nevent: %s : %s%s\n", event, amount_title(profile),
+            profile_is_time(profile) ? " in nanoseconds" : "");
+    fputs(any_calls ? "event: Calls : Counted calls\n" : "", out);
+    fputs(any_partial ? "event: Partial : Calls of partly counted functions\n" : "", out);
+    fprintf(out, "events: %s%s%s\nsummary: %" PRId64, event, any_calls ? " Calls" : "",
+            any_partial ? " Partial" : "",
+            amount_integer(profile, report->summary->amount, NS_PER_SECOND));
+    if (any_calls)
+        fprintf(out, " %" PRIu64, calls);
+    if (any_partial)
+        fprintf(out, " %" PRIu64, partial);
+    fputc('\n', out);
+    free(event);
 }
 
 static void write_preamble(const struct report *report, FILE *out)
@@ -247,15 +317,6 @@ static void write_preamble(const struct report *report, FILE *out)
     }
     header_free(&header);
     fputs("desc: Note: A call that was not counted shows a count of 1.\n", out);
-
-    /* An event's short name has no dash. */
-    char *event = string_copy(profile_is_time(profile) ? "ns" : profile_unit(profile));
-    for (char *dash = event; (dash = strchr(dash, '-')) != NULL;)
-        *dash = '_';
-    fprintf(out, "positions: instr line\nevent: %s : %s%s\nevents: %s\nsummary: %" PRId64 "\n",
-            event, amount_title(profile), profile_is_time(profile) ? " in nanoseconds" : "", event,
-            amount_integer(profile, report->summary->amount, NS_PER_SECOND));
-    free(event);
 }
 
 static void callgrind_needs(const struct view_options *options, struct read_options *read)
@@ -270,6 +331,7 @@ static bool callgrind_write(const struct report *report, FILE *out, struct error
     struct writer writer = {.out = out, .profile = report->profile};
     export_names_create(&writer.names, report->profile);
     write_preamble(report, out);
+    write_events(&writer, report);
     report_each_part(report, write_body, &writer);
     if (report->summary->signals == 0)
         warning("this profile has no samples, so the export has no function's time");

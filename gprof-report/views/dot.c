@@ -96,12 +96,12 @@ static void write_node(const struct drawing *drawing, uint32_t function)
         if (total->self > 0)
             fprintf(out, "\\nself %.1f%%", percent_of(total->self, summary->amount));
     }
-    if (total->counted)
-        fprintf(out, "\\n%" PRIu64 " call%s", total->calls, text_plural(total->calls));
+    if (HAS_CALLS(total))
+        fprintf(out, "\\n%s", amount_calls(total->calls, total->partial).text);
     fputs("\", tooltip=\"", out);
     write_escaped(out, drawing->names.names[function], TOOLTIP_COLUMNS, "\\\n");
     fputc('"', out);
-    const double heat = heat_of(drawing, total->total, total->counted ? total->calls : 0);
+    const double heat = heat_of(drawing, total->total, KNOWN_CALLS(total));
     write_colour(out, "fillcolor", heat, 1);
     write_colour(out, "color", heat, 0.7);
     /* Where the time is spent stands out from what only leads there. */
@@ -118,13 +118,12 @@ static void write_edge(const struct drawing *drawing, const struct arc *arc)
             arc->callee);
     if (timed)
         fprintf(out, " %.1f%%", percent_of(arc->total, drawing->report->summary->amount));
-    if (arc->counted)
-        fprintf(out, "%s %" PRIu64 " call%s", timed ? "\\n" : "", arc->calls,
-                text_plural(arc->calls));
-    const double heat = heat_of(drawing, arc->total, arc->counted ? arc->calls : 0);
+    if (HAS_CALLS(arc))
+        fprintf(out, "%s %s", timed ? "\\n" : "", amount_calls(arc->calls, arc->partial).text);
+    const double heat = heat_of(drawing, arc->total, KNOWN_CALLS(arc));
     fprintf(out, "\", penwidth=%.1f", 0.8 + 3 * heat * heat);
     write_colour(out, "color", heat, 0.75);
-    fputs(arc->counted ? "];\n" : ", style=dashed];\n", out);
+    fputs(HAS_CALLS(arc) ? "];\n" : ", style=dashed];\n", out);
 }
 
 static void write_caption_line(const struct drawing *drawing, const char *text)
@@ -182,7 +181,7 @@ static bool write_graph(const struct report *report, void *context)
     pruned_graph_build(&drawing->graph, report->profile, report->summary, &drawing->options);
     drawing->most_calls = 0;
     VECTOR_EACH (function, drawing->graph.functions)
-        if (report->summary->functions[*function].counted)
+        if (HAS_CALLS(&report->summary->functions[*function]))
             drawing->most_calls =
                 fmax(drawing->most_calls, (double)report->summary->functions[*function].calls);
 

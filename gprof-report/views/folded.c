@@ -61,6 +61,14 @@ static void write_stacks(const struct call_tree *tree, const struct profile *pro
     free(stack.lengths);
 }
 
+static bool has_partial_count(const struct call_tree *tree)
+{
+    VECTOR_EACH (node, tree->nodes)
+        if (node->flags & TREE_PARTIAL)
+            return true;
+    return false;
+}
+
 static bool folded_write(const struct report *report, FILE *out, struct error *error)
 {
     (void)error;
@@ -73,6 +81,8 @@ static bool folded_write(const struct report *report, FILE *out, struct error *e
     const char *shortfall = tree_shortfall(report, options.by_calls);
     if (shortfall != NULL)
         warning("%s", shortfall);
+    if (options.by_calls && has_partial_count(&tree))
+        warning("some functions are partly counted, so their calls here are not all of them");
     char *omissions = tree_omissions(&tree, &options);
     if (omissions != NULL)
         warning("%s", omissions);

@@ -50,21 +50,32 @@ void grid_add_count(struct grid *grid, uint64_t count, bool known)
         grid_add_words(grid, "");
 }
 
-void grid_add_calls(struct grid *grid, uint64_t count, bool known, bool recursive)
+void grid_add_calls(struct grid *grid, uint64_t count, bool known, bool partial, bool recursive)
 {
     if (known)
-        grid_add(grid, "%" PRIu64 "%c", count, recursive ? 'r' : ' ');
+        grid_add(grid, "%" PRIu64 "%c", count, partial ? '+' : recursive ? 'r' : ' ');
     else
         grid_add_words(grid, "");
+    grid->has_partial |= known && partial;
+}
+
+static bool mark_cell(struct grid *grid, uint32_t back, char mark)
+{
+    char **cell = &grid->cells.items[grid->cells.count - 1 - back];
+    if (**cell == '\0')
+        return false;
+    string_append(cell, "%c", mark);
+    return true;
+}
+
+void grid_mark_partial(struct grid *grid, uint32_t back)
+{
+    grid->has_partial |= mark_cell(grid, back, '+');
 }
 
 void grid_mark_recursive(struct grid *grid, uint32_t back)
 {
-    char **cell = &grid->cells.items[grid->cells.count - 1 - back];
-    if (**cell == '\0')
-        return;
-    string_append(cell, "r");
-    grid->has_marks = true;
+    grid->has_marks |= mark_cell(grid, back, 'r');
 }
 
 struct layout {
@@ -154,6 +165,8 @@ void grid_finish(struct grid *grid, FILE *out)
     }
     if (grid->has_marks)
         fputs(RECURSION_NOTE "\n", out);
+    if (grid->has_partial)
+        fputs(PARTIAL_NOTE "\n", out);
     free(layout.widths);
     VECTOR_EACH (cell, grid->cells)
         free(*cell);

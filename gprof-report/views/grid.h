@@ -15,6 +15,7 @@ struct grid {
     bool hides_blank;     /* a column is left out if only its first cell, the heading, has text */
     bool bold;            /* the first row */
     bool has_marks;       /* grid_mark_recursive has set one */
+    bool has_partial;     /* some count has the mark that PARTIAL_NOTE explains */
     VECTOR(char *) cells; /* row by row, safe for a terminal */
 };
 
@@ -22,12 +23,14 @@ void grid_add(struct grid *grid, const char *format, ...) PRINTF_LIKE(2);
 void grid_add_words(struct grid *grid, const char *words); /* a cell for each, parted by '|' */
 void grid_add_amount(struct grid *grid, const struct profile *profile, double amount);
 void grid_add_count(struct grid *grid, uint64_t count, bool known); /* blank if unknown */
-/* The same with a column after it, for the mark that RECURSION_NOTE explains. */
-void grid_add_calls(struct grid *grid, uint64_t count, bool known, bool recursive);
+/* The same with a column after it, for one of the marks that these notes explain. */
+void grid_add_calls(struct grid *grid, uint64_t count, bool known, bool partial, bool recursive);
 
 #define RECURSION_NOTE "r: the count includes recursive calls."
+#define PARTIAL_NOTE "+: at least this many, since some calls could not be counted."
 
-/* Adds that mark to the cell `back` places before the last one, if the cell has text. */
+/* Each adds its mark to the cell `back` places before the last one, if the cell has text. */
+void grid_mark_partial(struct grid *grid, uint32_t back);
 void grid_mark_recursive(struct grid *grid, uint32_t back);
 
 /* Writes the table and, if a count was marked that way, the note. Then it frees the table. */

@@ -10,6 +10,7 @@
 #include "model/parts.h"
 #include "support/memory.h"
 #include "support/text.h"
+#include "views/header_lines.h"
 #include "views/terminal.h"
 #include "views/timed/views.h"
 
@@ -22,9 +23,7 @@ enum {
 #define NOTABLE_SHARE 0.01 /* of the total: worth a mention */
 #define LARGE_SHARE 0.10   /* of the total: worth a sentence of advice */
 
-enum tone { PLAIN, CAUTION };
-
-PRINTF_LIKE(3) static void add_line(struct header *header, enum tone tone, const char *format, ...)
+void header_add(struct header *header, enum tone tone, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -32,7 +31,7 @@ PRINTF_LIKE(3) static void add_line(struct header *header, enum tone tone, const
     va_end(arguments);
 }
 
-PRINTF_LIKE(2) static void extend_line(struct header *header, const char *format, ...)
+void header_extend(struct header *header, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -65,17 +64,17 @@ static double synthetic_share(const struct report *report, const char *name)
 
 static void describe_one_process(struct header *header, const struct process *process)
 {
-    add_line(header, process->ended == ENDED_ABRUPTLY ? CAUTION : PLAIN, "Process %d (%.200s) ",
-             process->pid, process->command);
+    header_add(header, process->ended == ENDED_ABRUPTLY ? CAUTION : PLAIN, "Process %d (%.200s) ",
+               process->pid, process->command);
     if (process->ended == ENDED_EXIT)
-        extend_line(header, "exited with status %d.", process->exit_status);
+        header_extend(header, "exited with status %d.", process->exit_status);
     else if (process->ended == ENDED_EXEC)
-        extend_line(header, "ended by exec.");
+        header_extend(header, "ended by exec.");
     else if (process->ended == ENDED_RUNNING)
-        extend_line(header, "is still running.");
+        header_extend(header, "is still running.");
     else
-        extend_line(header, "ended abruptly: by a signal, _exit, or exec of an unprofiled "
-                            "program.");
+        header_extend(header, "ended abruptly: by a signal, _exit, or exec of an unprofiled "
+                              "program.");
 }
 
 static void describe_processes(struct header *header, const struct profile *profile)
@@ -96,21 +95,21 @@ static void describe_processes(struct header *header, const struct profile *prof
         counts[process->ended]++;
         map_entry(&runs, process->run_id, 0);
     }
-    add_line(header, counts[ENDED_ABRUPTLY] ? CAUTION : PLAIN, "%u processes",
-             profile->processes.count);
+    header_add(header, counts[ENDED_ABRUPTLY] ? CAUTION : PLAIN, "%u processes",
+               profile->processes.count);
     if (runs.count > 1)
-        extend_line(header, " of %zu runs", runs.count);
+        header_extend(header, " of %zu runs", runs.count);
     else
-        extend_line(header, " (%.200s, ...)", profile->processes.items[0].command);
+        header_extend(header, " (%.200s, ...)", profile->processes.items[0].command);
     map_free(&runs);
     const char *separator = ":";
     for (size_t i = 0; i < LENGTH_OF(endings); i++) {
         if (counts[i] == 0)
             continue;
-        extend_line(header, "%s %u %s", separator, counts[i], endings[i]);
+        header_extend(header, "%s %u %s", separator, counts[i], endings[i]);
         separator = ",";
     }
-    extend_line(header, ".");
+    header_extend(header, ".");
 }
 
 /* Only user code is sampled off the tick. */
@@ -120,9 +119,10 @@ static void describe_kernel_sampling(struct header *header, const struct report 
     const double kernel = report->summary->kernel;
     if (profile_knows_kernel(report->profile) && kernel >= notable_seconds &&
         share_of(kernel, report) >= notable_share)
-        add_line(header, PLAIN,
-                 "Time in the kernel is sampled on its tick. For work with a fixed period, it may "
-                 "be wrong by more than the margin; under ARCPROF_CLOCK=wall it is not.");
+        header_add(
+            header, PLAIN,
+            "Time in the kernel is sampled on its tick. For work with a fixed period, it may "
+            "be wrong by more than the margin; under ARCPROF_CLOCK=wall it is not.");
 }
 
 /* Why samples stayed on the tick, or NULL. They are then no random draws, and have no margin. */
@@ -143,36 +143,38 @@ static void describe_amount(struct header *header, const struct report *report)
     const struct summary *summary = report->summary;
     const enum format_clock clock = report->profile->clock;
     if (profile_is_time(report->profile))
-        add_line(header, PLAIN, "%.*f seconds of %s", summary->amount < 1 ? 3 : 2, summary->amount,
-                 clock == FORMAT_CLOCK_CPU ? "CPU time" : "wall time, summed over threads,");
+        header_add(header, PLAIN, "%.*f seconds of %s", summary->amount < 1 ? 3 : 2,
+                   summary->amount,
+                   clock == FORMAT_CLOCK_CPU ? "CPU time" : "wall time, summed over threads,");
     else
-        add_line(header, PLAIN, "%.0f %s", summary->amount, profile_unit(report->profile));
-    extend_line(header, " in %" PRIu64 " sample%s", summary->signals,
-                text_plural(summary->signals));
+        header_add(header, PLAIN, "%.0f %s", summary->amount, profile_unit(report->profile));
+    header_extend(header, " in %" PRIu64 " sample%s", summary->signals,
+                  text_plural(summary->signals));
     /* The margin of a share is widest at one half. */
     const double margin = 100 * Z_95 * sqrt(0.25 / fmax((double)summary->signals, 1));
     const char *tick_cause = cause_of_tick(report);
     if (tick_cause != NULL)
-        extend_line(header, "; error margin unknown");
+        header_extend(header, "; error margin unknown");
     else if (summary->signals > 0)
-        extend_line(header, "; error margin of a share: %.2g points (95%% confidence)", margin);
-    extend_line(header, ".");
+        header_extend(header, "; error margin of a share: %.2g points (95%% confidence)", margin);
+    header_extend(header, ".");
     if (clock == FORMAT_CLOCK_WALL)
-        add_line(header, PLAIN, "On the CPU: %.2f seconds. Off the CPU, waiting: %.2f (%.1f%%).",
-                 fmax(summary->amount - summary->waiting, 0), summary->waiting,
-                 100 * share_of(summary->waiting, report));
+        header_add(header, PLAIN, "On the CPU: %.2f seconds. Off the CPU, waiting: %.2f (%.1f%%).",
+                   fmax(summary->amount - summary->waiting, 0), summary->waiting,
+                   100 * share_of(summary->waiting, report));
     if (profile_knows_kernel(report->profile) && share_of(summary->kernel, report) >= NOTABLE_SHARE)
-        extend_line(header, " In the kernel: %.1f%%.", 100 * share_of(summary->kernel, report));
+        header_extend(header, " In the kernel: %.1f%%.", 100 * share_of(summary->kernel, report));
     if (tick_cause != NULL)
-        add_line(header, PLAIN,
-                 "Samples kept to the kernel's tick %s. If no work has a fixed period, the margin "
-                 "is %.2g points. If some has, its shares may be far out; under ARCPROF_CLOCK=wall "
-                 "they are not.",
-                 tick_cause, margin);
+        header_add(
+            header, PLAIN,
+            "Samples kept to the kernel's tick %s. If no work has a fixed period, the margin "
+            "is %.2g points. If some has, its shares may be far out; under ARCPROF_CLOCK=wall "
+            "they are not.",
+            tick_cause, margin);
     else
         describe_kernel_sampling(header, report);
     if (report->profile->window > 0)
-        add_line(header, PLAIN, "This covers a window of %.2f seconds.", report->profile->window);
+        header_add(header, PLAIN, "This covers a window of %.2f seconds.", report->profile->window);
 }
 
 /* Whether the report is on less than the whole run, which it then cannot judge. */
@@ -187,19 +189,19 @@ static void describe_shortness(struct header *header, const struct report *repor
     if (report->summary->signals >= TRUSTED_SAMPLES || report->options->watching)
         return;
     if (profile_is_fragment(report->profile)) {
-        add_line(header, CAUTION, "Too few samples are left to trust the times.");
+        header_add(header, CAUTION, "Too few samples are left to trust the times.");
         return;
     }
     if (is_partial(report))
-        add_line(header, CAUTION, "This part is too short to trust its times.");
+        header_add(header, CAUTION, "This part is too short to trust its times.");
     else if (report->summary->signals == 0)
-        add_line(header, CAUTION,
-                 "The run was too short for a single sample, so no function has time.");
+        header_add(header, CAUTION,
+                   "The run was too short for a single sample, so no function has time.");
     else
-        add_line(header, CAUTION, "The run was too short to trust its times.");
-    extend_line(header, " Counts do not depend on samples. Run longer%s.",
-                report->profile->processes.count > 0 ? ", sum several runs, or raise ARCPROF_RATE"
-                                                     : ", or sum several runs");
+        header_add(header, CAUTION, "The run was too short to trust its times.");
+    header_extend(header, " Counts do not depend on samples. Run longer%s.",
+                  report->profile->processes.count > 0 ? ", sum several runs, or raise ARCPROF_RATE"
+                                                       : ", or sum several runs");
 }
 
 /* Idle threads swell the sum of wall time at no cost, so a share of that would hide any overhead.
@@ -209,8 +211,8 @@ static void describe_wall_overhead(struct header *header, const struct report *r
     const struct function_total own = synthetic_total(report, NAME_PROFILER);
     const double own_running = own.self - own.self_waiting;
     const double running = report->summary->amount - report->summary->waiting;
-    extend_line(header, " Profiler overhead: %.3f seconds, %.1f%% of the time on the CPU.",
-                own_running, running > 0 ? 100 * own_running / running : 0);
+    header_extend(header, " Profiler overhead: %.3f seconds, %.1f%% of the time on the CPU.",
+                  own_running, running > 0 ? 100 * own_running / running : 0);
 }
 
 static void describe_attribution(struct header *header, const struct report *report)
@@ -218,40 +220,42 @@ static void describe_attribution(struct header *header, const struct report *rep
     const double overhead = synthetic_share(report, NAME_PROFILER);
     const double unsampled = synthetic_share(report, NAME_UNSAMPLED);
     if (report->profile->estimated)
-        add_line(header, CAUTION, "Callers' time is estimated from call counts, as in GNU gprof.");
+        header_add(header, CAUTION,
+                   "Callers' time is estimated from call counts, as in GNU gprof.");
     else
-        add_line(header, PLAIN, "Callers' time is measured from stacks.");
+        header_add(header, PLAIN, "Callers' time is measured from stacks.");
     if (report->profile->processes.count == 0)
-        add_line(header, PLAIN,
-                 "A plain gmon.out holds no stacks and no libraries. To record them, link with "
-                 "-larcprof, or run the program under arcprof.");
+        header_add(header, PLAIN,
+                   "A plain gmon.out holds no stacks and no libraries. To record them, link with "
+                   "-larcprof, or run the program under arcprof.");
     else if (overhead > 0 && report->summary->waiting > 0)
         describe_wall_overhead(header, report);
     else if (overhead > 0 || !is_partial(report)) /* a filter may have dropped <profiler> */
-        extend_line(header, " Profiler overhead: %.1f%%.", 100 * overhead);
+        header_extend(header, " Profiler overhead: %.1f%%.", 100 * overhead);
     if (unsampled >= LARGE_SHARE && !profile_is_fragment(report->profile) &&
         unsampled * report->summary->amount >= MISSED_SAMPLES * report->profile->period)
-        add_line(header, CAUTION,
-                 "No sample saw %.1f%% of the time, shown as " NAME_UNSAMPLED
-                 ": short threads and processes escape the timer. A higher ARCPROF_RATE sees more.",
-                 100 * unsampled);
+        header_add(
+            header, CAUTION,
+            "No sample saw %.1f%% of the time, shown as " NAME_UNSAMPLED
+            ": short threads and processes escape the timer. A higher ARCPROF_RATE sees more.",
+            100 * unsampled);
 }
 
 static void describe_losses(struct header *header, const struct losses *lost)
 {
     if (lost->calls > 0)
-        add_line(header, CAUTION, "Lost: %" PRIu64 " call%s that could not be counted.",
-                 lost->calls, text_plural(lost->calls));
+        header_add(header, CAUTION, "Lost: %" PRIu64 " call%s that could not be counted.",
+                   lost->calls, text_plural(lost->calls));
     if (lost->samples > 0)
-        add_line(header, CAUTION, "Lost: %" PRIu64 " sample%s that could not be stored.",
-                 lost->samples, text_plural(lost->samples));
+        header_add(header, CAUTION, "Lost: %" PRIu64 " sample%s that could not be stored.",
+                   lost->samples, text_plural(lost->samples));
     if (lost->truncated_stacks > 0)
-        add_line(header, CAUTION,
-                 "Lost: the outer frames of %" PRIu64 " stack%s, shown under " NAME_TRUNCATED ".",
-                 lost->truncated_stacks, text_plural(lost->truncated_stacks));
+        header_add(header, CAUTION,
+                   "Lost: the outer frames of %" PRIu64 " stack%s, shown under " NAME_TRUNCATED ".",
+                   lost->truncated_stacks, text_plural(lost->truncated_stacks));
     if (lost->unsampled_threads > 0)
-        add_line(header, CAUTION, "Lost: all samples of %" PRIu64 " thread%s that got no timer.",
-                 lost->unsampled_threads, text_plural(lost->unsampled_threads));
+        header_add(header, CAUTION, "Lost: all samples of %" PRIu64 " thread%s that got no timer.",
+                   lost->unsampled_threads, text_plural(lost->unsampled_threads));
 }
 
 static void describe_flags(struct header *header, uint32_t flags)
@@ -289,7 +293,7 @@ static void describe_flags(struct header *header, uint32_t flags)
     };
     for (size_t i = 0; i < LENGTH_OF(sentences); i++)
         if (flags & sentences[i].flag)
-            add_line(header, sentences[i].tone, "%s", sentences[i].text);
+            header_add(header, sentences[i].tone, "%s", sentences[i].text);
 }
 
 bool header_blames_build(const struct report *report)
@@ -301,8 +305,7 @@ bool header_blames_build(const struct report *report)
 static void describe_missing_counts(struct header *header, const struct report *report)
 {
     if (header_blames_build(report))
-        add_line(header, CAUTION,
-                 "No calls were counted. For counts, compile with -pg or -finstrument-functions.");
+        header_add(header, CAUTION, "No calls were counted. " COUNTING_ADVICE);
 }
 
 static void describe_mode(struct header *header, const struct report *report)
@@ -314,15 +317,15 @@ static void describe_mode(struct header *header, const struct report *report)
     if (!timed_has_hooks(profile)) {
         if (profile->window == 0 && !profile_is_fragment(profile) &&
             !(profile->flags & FORMAT_FLAG_WAS_PAUSED))
-            add_line(header, CAUTION,
-                     "ARCPROF_MODE=%s had no effect: no code that ran was compiled with "
-                     "-finstrument-functions.",
-                     traced ? "trace" : "time");
+            header_add(header, CAUTION,
+                       "ARCPROF_MODE=%s had no effect: no code that ran was compiled with "
+                       "-finstrument-functions.",
+                       traced ? "trace" : "time");
     } else if (traced) {
-        add_line(header, PLAIN, "Calls were traced: see --call-sequence and --format=trace.");
+        header_add(header, PLAIN, "Calls were traced: see --call-sequence and --format=trace.");
     } else if (report->filtered & FILTERED_SUBTREES) {
-        add_line(header, PLAIN,
-                 "A function has no elapsed times if the filter keeps only a part of them.");
+        header_add(header, PLAIN,
+                   "A function has no elapsed times if the filter keeps only a part of them.");
     }
 }
 
@@ -338,12 +341,12 @@ static void describe_stripped_modules(struct header *header, const struct report
         const double share = share_of(amounts[i], report);
         if (module->stripped && !module->unavailable && module->path[0] == '/' &&
             share >= LARGE_SHARE)
-            add_line(header, CAUTION,
-                     "%.0f%% lies in %s, which is stripped. For all its names, install its debug "
-                     "package (%s), try --debuginfod, or build it without -s and strip.",
-                     100 * share, module->name,
-                     text_starts_with(module->name, "libc.so") ? "libc6-dbg or glibc-debuginfo"
-                                                               : "-dbgsym or -debuginfo");
+            header_add(header, CAUTION,
+                       "%.0f%% lies in %s, which is stripped. For all its names, install its debug "
+                       "package (%s), try --debuginfod, or build it without -s and strip.",
+                       100 * share, module->name,
+                       text_starts_with(module->name, "libc.so") ? "libc6-dbg or glibc-debuginfo"
+                                                                 : "-dbgsym or -debuginfo");
     }
     free(amounts);
 }
@@ -358,10 +361,10 @@ static void describe_busy_main(struct header *header, const struct report *repor
     for (uint32_t i = 0; i < profile->code->functions.count; i++) {
         const double share = share_of(report->summary->functions[i].self, report);
         if (share > 0.5 && strcmp(profile->code->functions.items[i].name, "main") == 0)
-            add_line(header, PLAIN,
-                     "%.0f%% lies in main itself. If its callees were inlined, --inlines shows "
-                     "them, in a program built with -g.",
-                     100 * share);
+            header_add(header, PLAIN,
+                       "%.0f%% lies in main itself. If its callees were inlined, --inlines shows "
+                       "them, in a program built with -g.",
+                       100 * share);
     }
 }
 
@@ -377,7 +380,7 @@ static void describe_subject(struct header *header, const struct report *report)
 static void add_notes(struct header *header, const struct profile *profile)
 {
     VECTOR_EACH (note, profile->notes)
-        add_line(header, PLAIN, "%s", *note);
+        header_add(header, PLAIN, "%s", *note);
 }
 
 void header_compose(struct header *header, const struct report *report)
@@ -390,6 +393,7 @@ void header_compose(struct header *header, const struct report *report)
     describe_losses(header, &report->profile->lost);
     describe_flags(header, report->profile->flags);
     describe_missing_counts(header, report);
+    header_describe_counts(header, report);
     describe_mode(header, report);
     describe_stripped_modules(header, report);
     describe_busy_main(header, report);

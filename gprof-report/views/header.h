@@ -17,7 +17,10 @@ struct header {
 void header_compose(struct header *header, const struct report *report);
 void header_free(struct header *header);
 
-/* Whether it advises compiling with hooks, which no view should where it does not. */
+#define COUNTING_ADVICE                                                                            \
+    "For counts, run under 'arcprof --count', or compile with -pg or -finstrument-functions."
+
+/* Whether it gives COUNTING_ADVICE, which no view should where it does not. */
 bool header_blames_build(const struct report *report);
 
 /* The lines as text, escaped and wrapped, then an empty line; nothing under --no-header. */

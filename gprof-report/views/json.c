@@ -121,7 +121,8 @@ static void write_function(struct document *document, uint32_t index)
     json_text(json, "module", profile_module_name(profile, function->module));
     json_number(json, "self", total->self);
     json_number(json, "total", total->total);
-    json_count_or_null(json, "calls", total->calls, total->counted);
+    json_count_or_null(json, "calls", total->calls, HAS_CALLS(total));
+    json_bool(json, "calls_partial", total->partial);
     json_count(json, "samples", total->self_signals);
     if (profile->clock == FORMAT_CLOCK_WALL) {
         json_number(json, "self_waiting", total->self_waiting);
@@ -166,7 +167,7 @@ static listed_functions list_functions(const struct report *report)
         const struct function_total *total = &report->summary->functions[i];
         const double weight = report->options->by == BY_CALLS ? 0 : total->self;
         if (total->present || timed[i] || report->options->gprof.unused)
-            VECTOR_PUSH(list, {weight, total->counted ? total->calls : 0, i});
+            VECTOR_PUSH(list, {weight, KNOWN_CALLS(total), i});
     }
     free(timed);
     return list;
@@ -212,7 +213,8 @@ static void write_arcs(struct document *document)
         json_open(json, NULL, '{');
         json_index(json, "caller", renumbered(document->ids, arc->caller));
         json_count(json, "callee", document->ids[arc->callee]);
-        json_count_or_null(json, "calls", arc->calls, arc->counted);
+        json_count_or_null(json, "calls", arc->calls, HAS_CALLS(arc));
+        json_bool(json, "calls_partial", arc->partial);
         json_number(json, "seconds", arc->total);
         json_number(json, "self", arc->self);
         json_close(json, '}');
@@ -254,7 +256,8 @@ static void write_groups(struct json *json, const struct report *report)
         json_number(json, "self", row->self);
         if (rollup.has_totals)
             json_number(json, "total", row->total);
-        json_count_or_null(json, "calls", row->calls, row->counted);
+        json_count_or_null(json, "calls", row->calls, HAS_CALLS(row));
+        json_bool(json, "calls_partial", row->partial);
         json_close(json, '}');
     }
     json_close(json, ']');

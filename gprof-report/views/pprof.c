@@ -55,6 +55,7 @@ struct values {
     uint64_t signals;
     double amount, waiting;
     uint64_t calls;
+    bool partial; /* the calls are of a partly counted function */
 };
 
 /* Fields of the outermost message may come in any order, so each is written when first needed. */
@@ -248,6 +249,7 @@ static void end_sample(struct encoder *encoder, const struct values *values, uin
         protobuf_varint(packed, (uint64_t)amount_integer(profile, values->waiting, NS_PER_SECOND));
     protobuf_varint(packed, values->calls < INT64_MAX ? values->calls : INT64_MAX);
     protobuf_nest(&encoder->item, SAMPLE_VALUES, packed);
+    add_label(encoder, "counted", values->partial ? "partly" : NULL);
     add_labels(encoder, &profile->owners.items[owner]);
     end_item(encoder, PROFILE_SAMPLE);
 }
@@ -261,7 +263,8 @@ static void write_samples(struct encoder *encoder)
                 (profile->code->functions.items[profile_node_function(profile, node)].flags &
                  FUNCTION_PART) != 0)
                 add_frame(encoder, profile->nodes.items[node].location);
-        end_sample(encoder, &(struct values){sample->signals, sample->amount, sample->waiting, 0},
+        end_sample(encoder,
+                   &(struct values){sample->signals, sample->amount, sample->waiting, 0, false},
                    sample->owner);
     }
 }
@@ -272,12 +275,14 @@ static void write_calls(struct encoder *encoder)
 {
     const struct profile *profile = encoder->profile;
     VECTOR_EACH (call, profile->calls) {
-        if (call->count == 0 || !encoder->report->summary->functions[call->callee].counted)
+        const struct function_total *callee = &encoder->report->summary->functions[call->callee];
+        if (call->count == 0 || !HAS_CALLS(callee))
             continue;
         add_frame(encoder, profile->code->locations.count + call->callee);
         if (call->site != NONE)
             add_frame(encoder, call->site);
-        end_sample(encoder, &(struct values){.calls = call->count}, call->owner);
+        end_sample(encoder, &(struct values){.calls = call->count, .partial = callee->partial},
+                   call->owner);
     }
 }
 

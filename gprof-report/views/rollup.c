@@ -23,7 +23,7 @@ static void add_row(struct grid *grid, const struct report *report, const struct
     grid_add(grid, "%s", row->self > 0 ? amount_brief(report->profile, row->self).text : "");
     grid_add(grid, "%s", amount_share(row->waiting, whole).text);
     grid_add(grid, "%s", amount_share(row->total, whole).text);
-    grid_add_calls(grid, row->calls, row->counted, row->recursive);
+    grid_add_calls(grid, row->calls, HAS_CALLS(row), row->partial, row->recursive);
     grid_add_count(grid, row->threads, row->threads > 0);
     grid_add(grid, "%s", row->name);
 }
@@ -38,7 +38,7 @@ static bool rollup_write(const struct report *report, FILE *out, struct error *e
     rollup_compute(&rollup, report->profile, report->summary, options->group);
     sortable_rows rows = {0};
     VECTOR_EACH (row, rollup.rows)
-        VECTOR_PUSH(rows, {row->self, row->total, row->counted ? row->calls : 0, row->name,
+        VECTOR_PUSH(rows, {row->self, row->total, KNOWN_CALLS(row), row->name,
                            (uint32_t)(row - rollup.rows.items)});
     const uint32_t kept = rows_arrange(&rows, options->sort, options->top);
 

@@ -131,7 +131,7 @@ static void write_tooltip(const struct picture *picture, const struct tree_node 
     if (!picture->options.by_calls && !picture->options.invert && node->self > 0)
         fprintf(out, "; self %s", amount_text(profile, node->self).text);
     if ((node->flags & TREE_COUNTED) != 0)
-        fprintf(out, "; %" PRIu64 " call%s%s", node->calls, text_plural(node->calls),
+        fprintf(out, "; %s%s", amount_calls(node->calls, node->flags & TREE_PARTIAL).text,
                 (node->flags & TREE_SHARED) != 0 ? " from this caller, on all paths" : "");
     fputs(")</title>", out);
 }
@@ -171,8 +171,8 @@ static void write_label(const struct picture *picture, const struct tree_node *n
     int length = snprintf(figures, sizeof figures, "  %.1f%%",
                           percent_of(node->total, picture->tree.nodes.items[0].total));
     if ((node->flags & (TREE_COUNTED | TREE_SHARED)) == TREE_COUNTED)
-        length += snprintf(figures + length, sizeof figures - (size_t)length,
-                           ", %" PRIu64 " call%s", node->calls, text_plural(node->calls));
+        length += snprintf(figures + length, sizeof figures - (size_t)length, ", %s",
+                           amount_calls(node->calls, node->flags & TREE_PARTIAL).text);
     if (text_terminal_width(name) + (size_t)length <= columns)
         fprintf(picture->out, "<tspan fill-opacity=\"0.6\">%s</tspan>", figures);
     free(name);

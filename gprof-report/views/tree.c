@@ -129,14 +129,15 @@ static void write_calls(struct printer *printer, const struct tree_node *node)
         fprintf(printer->out, " %*s  ", printer->calls_width, "");
         return;
     }
-    const uint32_t shared = node->flags & TREE_SHARED;
-    printer->flags_shown |= shared;
+    const uint32_t shared = node->flags & TREE_SHARED, partial = node->flags & TREE_PARTIAL;
+    printer->flags_shown |= shared | partial;
     /* Without an arc, the count is that of the whole function. */
     const bool recursive =
         node->arc == NONE && printer->recursive != NULL && printer->recursive[node->function];
-    printer->marked_recursive |= recursive;
+    printer->marked_recursive |= recursive && !partial;
     fprintf(printer->out, " %*" PRIu64 "%c ", printer->calls_width, node->calls,
-            shared      ? '*'
+            partial     ? '+'
+            : shared    ? '*'
             : recursive ? 'r'
                         : ' ');
 }
@@ -273,7 +274,8 @@ static void write_notes(const struct printer *printer)
     char *omissions = tree_omissions(&printer->tree, &printer->options);
     const bool starred = (printer->flags_shown & TREE_SHARED) != 0;
     const bool folded = (printer->flags_shown & TREE_FOLDED) != 0;
-    if (starred || folded || printer->marked_recursive || omissions != NULL)
+    const bool partial = (printer->flags_shown & TREE_PARTIAL) != 0;
+    if (starred || folded || partial || printer->marked_recursive || omissions != NULL)
         fputc('\n', printer->out);
     if (starred)
         fputs("* All calls from that caller, also where it was reached by another path.\n",
@@ -284,6 +286,8 @@ static void write_notes(const struct printer *printer)
               printer->out);
     if (printer->marked_recursive)
         fputs(RECURSION_NOTE "\n", printer->out);
+    if (partial)
+        fputs(PARTIAL_NOTE "\n", printer->out);
     if (omissions != NULL)
         fprintf(printer->out, "%s\n", omissions);
     free(omissions);

@@ -36,8 +36,7 @@ const char *tree_shortfall(const struct report *report, bool by_calls)
     if (!sampled && !counted)
         return "This profile has no samples and no counted calls, so there is nothing to show.";
     if (by_calls && !counted)
-        return header_blames_build(report) ? "This profile has no counted calls. Compile with -pg "
-                                             "or -finstrument-functions."
+        return header_blames_build(report) ? "This profile has no counted calls. " COUNTING_ADVICE
                                            : "This profile has no counted calls.";
     if (!sampled)
         return by_calls ? "This profile has no samples, so this goes by counted calls."

@@ -172,7 +172,8 @@ def annotate(work, *options):
     (work / "elsewhere").mkdir(exist_ok=True)
     done = work.run(
         "callgrind_annotate",
-        *("--auto=no", "--threshold=100", "--show-percs=no", *options, work / "p.callgrind"),
+        *("--auto=no", "--threshold=100", "--show-percs=no", "--show=ns", *options),
+        work / "p.callgrind",
         cwd=work / "elsewhere",
     )
     assert done.stderr == ""

@@ -73,6 +73,15 @@ static void mark_sources(const struct merge *merge, const bool *locations, const
             mark(sources, body->call_source);
 }
 
+/* A profile that says nothing of patching, as one from an earlier release, counted nothing by it.
+ */
+static uint32_t merge_module(const struct merge *merge, struct module module)
+{
+    if (module.counting == 0)
+        module.counting = MODULE_MISSES_FUNCTIONS | MODULE_MISSES_LIBRARY_CALLS;
+    return code_add_module(merge->code, &module);
+}
+
 static uint32_t merge_source(const struct merge *merge, const struct source *source)
 {
     if (!merge->read.lines)
@@ -129,7 +138,7 @@ void merge_code(const struct merge *merge)
     mark_sources(merge, locations, functions, sources);
 
     for (uint32_t i = 0; i < addend->code->modules.count; i++)
-        merge->modules[i] = code_add_module(merge->code, &addend->code->modules.items[i]);
+        merge->modules[i] = merge_module(merge, addend->code->modules.items[i]);
     for (uint32_t i = 0; i < addend->code->sources.count; i++)
         if (sources[i])
             merge->sources[i] = merge_source(merge, &addend->code->sources.items[i]);

@@ -105,17 +105,24 @@ static void add_samples_and_calls(const struct rolling *rolling, const struct su
             row_for(rolling, profile_node_function(profile, sample->node), sample->owner);
         row->self += sample->amount;
         row->waiting += sample->waiting;
+        row->partial |= profile->code->functions.items[profile_node_function(profile, sample->node)]
+                            .left_alone != 0;
     }
     bool *recursive = components_find_recursive(summary, profile->code->functions.count);
     VECTOR_EACH (call, profile->calls) {
         struct rollup_row *row = row_for(rolling, call->callee, call->owner);
         row->calls = count_sum(row->calls, call->count);
         row->counted |= call->count > 0;
+        row->partial |= summary->functions[call->callee].misses_callers;
         row->recursive |= recursive[call->callee];
     }
     VECTOR_EACH (call, profile->calls)
         if (call->uncounted)
             row_for(rolling, call->callee, call->owner)->counted = false;
+    VECTOR_EACH (row, rolling->rollup->rows) {
+        row->partial &= row->counted;
+        row->counted &= !row->partial;
+    }
     free(recursive);
 }
 

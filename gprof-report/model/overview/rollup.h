@@ -11,11 +11,11 @@ enum rollup_key { ROLLUP_NONE, ROLLUP_MODULE, ROLLUP_FILE, ROLLUP_THREAD };
 struct rollup_row {
     const char *name; /* the user's bytes */
     double self, waiting;
-    double total;     /* with a frame of the group on the stack, start-up frames aside */
-    uint64_t calls;   /* of the group's counted functions, or by its threads */
-    bool counted;     /* false: `calls` is unknown */
-    bool recursive;   /* `calls` includes calls inside a recursion */
-    uint32_t threads; /* by thread: how many have this name, less their number */
+    double total;          /* with a frame of the group on the stack, start-up frames aside */
+    uint64_t calls;        /* of the group's counted functions, or by its threads */
+    bool counted, partial; /* as for a function */
+    bool recursive;        /* `calls` includes calls inside a recursion */
+    uint32_t threads;      /* by thread: how many have this name, less their number */
 };
 
 struct rollup {

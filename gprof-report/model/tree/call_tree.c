@@ -16,7 +16,7 @@ struct sibling {
 
 bool arc_is_hooked(const struct profile *profile, const struct arc *arc)
 {
-    return arc->counted ||
+    return HAS_CALLS(arc) ||
            (profile->code->functions.items[arc->callee].flags & FUNCTION_COUNTED) != 0;
 }
 
@@ -138,15 +138,17 @@ static uint32_t find_arc(const struct summary *summary, const struct tree_node *
 
 static void set_calls(struct tree_node *node, const struct summary *summary)
 {
-    bool counted = false;
+    bool counted = false, partial = false;
     if (node->arc != NONE) {
         counted = summary->arcs.items[node->arc].counted;
+        partial = summary->arcs.items[node->arc].partial;
         node->calls = summary->arcs.items[node->arc].calls;
     } else if (node->depth == 1) {
         counted = summary->functions[node->function].counted;
+        partial = summary->functions[node->function].partial;
         node->calls = summary->functions[node->function].calls;
     }
-    node->flags |= counted ? TREE_COUNTED : 0;
+    node->flags |= partial ? TREE_COUNTED | TREE_PARTIAL : counted ? TREE_COUNTED : 0;
 }
 
 static bool is_focus_root(const struct profile *profile, const struct tree_node *node,
@@ -201,6 +203,9 @@ static void mark_shared(struct call_tree *tree, const struct profile *profile,
                                        : callers[parent->function] > (parent->arc != NONE ? 1 : 0);
         if ((parent->flags & TREE_SHARED) != 0 || other_ways_in)
             node->flags |= TREE_SHARED;
+        /* Too low for one reason and too high for another, such a count says nothing. */
+        if ((node->flags & TREE_SHARED) && (node->flags & TREE_PARTIAL))
+            node->flags &= ~(uint32_t)(TREE_COUNTED | TREE_PARTIAL);
     }
     free(recurs);
     free(callers);

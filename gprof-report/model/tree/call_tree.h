@@ -25,11 +25,12 @@ static inline double call_tree_least(const struct call_tree_options *options, do
 }
 
 enum tree_flag {
-    TREE_COUNTED = 1 << 0,   /* `calls` is known */
+    TREE_COUNTED = 1 << 0,   /* `calls` is known, at least in part */
     TREE_SHARED = 1 << 1,    /* top down by time: `calls` has those of other paths too */
     TREE_ELSEWHERE = 1 << 2, /* by calls: this function's children are under another node */
     TREE_RECURSIVE = 1 << 3, /* by calls: and that node is an ancestor of this one */
     TREE_FOLDED = 1 << 4,    /* top down by time: inner calls of its function were folded into it */
+    TREE_PARTIAL = 1 << 5,   /* `calls` is only the least that it can be */
 };
 
 struct tree_node {

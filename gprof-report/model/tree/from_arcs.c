@@ -60,9 +60,7 @@ static void link_arcs(struct expansion *expansion, const struct profile *profile
 
 static double calls_on(const struct expansion *expansion, uint32_t arc)
 {
-    if (arc == NONE || !expansion->summary->arcs.items[arc].counted)
-        return 0;
-    return (double)expansion->summary->arcs.items[arc].calls;
+    return arc == NONE ? 0 : (double)KNOWN_CALLS(&expansion->summary->arcs.items[arc]);
 }
 
 static void expand_node(struct expansion *expansion, uint32_t index)

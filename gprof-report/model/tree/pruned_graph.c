@@ -34,8 +34,7 @@ static double weigh(struct vertex *vertices, const struct profile *profile,
         const struct function_total *total = &summary->functions[i];
         vertices[i].function = i;
         if (options->by_calls) {
-            vertices[i].weight =
-                fmax(vertices[i].weight, total->counted ? (double)total->calls : 0);
+            vertices[i].weight = fmax(vertices[i].weight, (double)KNOWN_CALLS(total));
             continue;
         }
         vertices[i].weight = total->total;

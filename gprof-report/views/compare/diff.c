@@ -33,10 +33,15 @@ static void add_time(struct grid *grid, const struct profile *profile,
                 time->significant ? " " : "~");
 }
 
-static void add_calls(struct grid *grid, const struct calls_change *calls)
+static void add_calls(struct grid *grid, const struct change *change)
 {
-    grid_add_count(grid, calls->before, calls->before_known);
-    grid_add_count(grid, calls->after, calls->after_known);
+    grid_add_count(grid, change->calls.before, change->calls.before_known);
+    if (change->calls.before_partial)
+        grid_mark_partial(grid, 0);
+    grid_add_count(grid, change->calls.after, change->calls.after_known);
+    if (change->calls.after_partial)
+        grid_mark_partial(grid, 0);
+    const struct calls_change *calls = &change->like_calls;
     if (!calls->before_known || !calls->after_known || calls->before == calls->after)
         grid_add_words(grid, "");
     else if (calls->after > calls->before)
@@ -64,7 +69,7 @@ static void write_table(const struct report *report, FILE *out)
         const struct change *change = &comparison->changes.items[i];
         add_time(&grid, report->profile, &change->self);
         add_time(&grid, report->profile, &change->total);
-        add_calls(&grid, &change->calls);
+        add_calls(&grid, change);
         if (recursive != NULL && change->function != NONE && recursive[change->function])
             grid_mark_recursive(&grid, 1);
         grid_add(&grid, "%s%s",

@@ -37,6 +37,7 @@ static void write_change(struct json *json, const struct report *report, const u
     json_count_or_null(json, "before", change->calls.before, change->calls.before_known);
     json_count_or_null(json, "after", change->calls.after, change->calls.after_known);
     json_close(json, '}');
+    json_bool(json, "calls_partial", change->calls.before_partial || change->calls.after_partial);
     if (report->gate->enabled)
         json_bool(json, "failed",
                   gate_judge(report->gate, report->comparison, change) != VERDICT_PASSED);
@@ -99,7 +100,8 @@ static void write_ranked_function(struct json *json, const struct report *report
     json_text(json, "name", report->profile->code->functions.items[row->function].name);
     write_time_spread(json, "self", ranks, &row->spread.self);
     write_time_spread(json, "total", ranks, &row->spread.total);
-    if (report->summary->functions[row->function].counted) {
+    json_bool(json, "calls_partial", report->summary->functions[row->function].partial);
+    if (HAS_CALLS(&report->summary->functions[row->function])) {
         json_open(json, "calls", '{');
         json_count(json, "min", row->spread.min_calls);
         json_number(json, "mean", (double)row->spread.sum_of_calls / ranks->members.count);

@@ -112,10 +112,13 @@ static void write_table(const struct report *report, const struct ranks *ranks, 
         const struct ranked_function *row = &ranks->functions.items[i];
         add_time(&grid, report->profile, ranks, &row->spread.self);
         add_time(&grid, report->profile, ranks, &row->spread.total);
-        if (report->summary->functions[row->function].counted)
+        if (HAS_CALLS(&report->summary->functions[row->function]))
             add_calls(&grid, ranks, &row->spread);
         else
             grid_add_words(&grid, "||");
+        for (uint32_t back = 0; report->summary->functions[row->function].partial && back < 3;
+             back++)
+            grid_mark_partial(&grid, back);
         if (recursive != NULL && recursive[row->function])
             grid_mark_recursive(&grid, 0);
         grid_add(&grid, "%s", names.names[row->function]);

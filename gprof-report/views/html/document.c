@@ -82,6 +82,21 @@ static void write_calls(struct json *json, const struct profile *profile,
     json_close(json, '}');
 }
 
+/* The pairs of caller and callee whose count, if they have one, is only a part. */
+static void write_partial_arcs(struct json *json, const struct summary *summary)
+{
+    json_open(json, "partialArcs", '[');
+    VECTOR_EACH (arc, summary->arcs) {
+        if (arc->counted || arc->calls == 0 || !summary->functions[arc->callee].misses_callers)
+            continue;
+        json_open(json, NULL, '[');
+        page_write_index(json, NULL, arc->caller);
+        page_write_index(json, NULL, arc->callee);
+        json_close(json, ']');
+    }
+    json_close(json, ']');
+}
+
 static void write_arc(struct json *json, const struct arc *arc)
 {
     json_open(json, NULL, '{');
@@ -127,6 +142,7 @@ void page_write_document(const struct report *report, FILE *out)
     write_places(&json, profile, &places);
     page_write_stacks(&json, profile, &places);
     write_calls(&json, profile, &places);
+    write_partial_arcs(&json, report->summary);
     write_estimate(&json, report);
     json_close(&json, '}');
     page_places_free(&places);

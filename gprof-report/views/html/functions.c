@@ -35,8 +35,8 @@ static void write_change(struct json *json, const struct change *change)
     write_time_change(json, "self", &change->self);
     write_time_change(json, "total", &change->total);
     json_open(json, "calls", '{');
-    page_write_count(json, "before", change->calls.before, change->calls.before_known);
-    page_write_count(json, "after", change->calls.after, change->calls.after_known);
+    page_write_count(json, "before", change->like_calls.before, change->like_calls.before_known);
+    page_write_count(json, "after", change->like_calls.after, change->like_calls.after_known);
     json_close(json, '}');
     json_close(json, '}');
 }
@@ -73,8 +73,11 @@ static void write_function(struct json *json, const struct report *report, uint3
     const struct comparison *comparison = report->comparison;
     json_open(json, NULL, '{');
     write_identity(json, function, shown);
+    const struct function_total *total = &report->summary->functions[index];
     json_bool(json, "counted",
-              report->summary->functions[index].counted || (function->flags & FUNCTION_COUNTED));
+              !total->misses_callers && (total->counted || (function->flags & FUNCTION_COUNTED)));
+    if (total->misses_callers)
+        json_bool(json, "partial", true);
     if (recursive)
         json_bool(json, "recursive", true);
     if (report->options->gprof.unused)
@@ -103,7 +106,7 @@ static void write_absent(struct json *json, const struct report *report,
     function.line = 0;
     json_open(json, NULL, '{');
     write_identity(json, &function, shown);
-    json_bool(json, "counted", change->calls.after_known);
+    json_bool(json, "counted", change->calls.after_known && !change->calls.after_partial);
     write_change(json, change);
     json_close(json, '}');
 }

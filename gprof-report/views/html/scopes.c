@@ -9,6 +9,7 @@
 #include "views/html/document.h"
 #include "views/html/warnings.h"
 #include "views/parts.h"
+#include "views/timed/views.h"
 
 /* Under one heading. An answer takes a look at every function's name and path, which would add
  * seconds if each of thousands of threads had one. */
@@ -79,12 +80,7 @@ static void write_call_time(struct json *json, const struct call_time *row)
     json_open(json, NULL, '{');
     page_write_index(json, "caller", row->caller);
     page_write_index(json, "callee", row->callee);
-    json_number(json, "total", row->total);
-    json_number(json, "self", row->self);
-    json_number(json, "min", row->min);
-    json_number(json, "median", row->median);
-    json_number(json, "p99", row->p99);
-    json_number(json, "max", row->max);
+    timed_write_durations(json, row);
     json_close(json, '}');
 }
 

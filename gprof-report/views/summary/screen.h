@@ -18,7 +18,7 @@ struct screen {
     enum sort_key key;        /* of the first table */
     struct lines lines;       /* with --line */
     sortable_rows candidates; /* for the first table: functions, or with --line source lines */
-    bool explained_recursion; /* the note on recursive counts is written once */
+    bool explained_recursion, explained_partial; /* the note on recursive counts is written once */
 };
 
 /* Fills in `key`, `lines` and `candidates`, but for their names. */

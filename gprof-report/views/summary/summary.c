@@ -59,20 +59,20 @@ static char *describe_calls(const struct screen *screen)
     if (from != NULL && screen->overview.authorship[from->caller] == CODE_START_UP)
         from = NULL;
     const char *caller = from != NULL ? screen->names.names[from->caller] : NULL;
-    if (!total->counted || total->calls == 0) {
+    if (KNOWN_CALLS(total) == 0) {
         if (from == NULL)
             return string_copy("");
         const bool only = compare_amounts(from->total, total->total) >= 0;
         return string_format(" Called %sby %s.", only ? "" : "chiefly ", caller);
     }
-    char *text =
-        string_format(" Called %" PRIu64 " time%s%s", total->calls, text_plural(total->calls),
-                      screen->recursive[function] ? " with recursion" : "");
+    char *text = string_format(" Called %s%" PRIu64 " time%s%s", total->partial ? "at least " : "",
+                               total->calls, text_plural(total->calls),
+                               screen->recursive[function] ? " with recursion" : "");
     if (from == NULL)
         string_append(&text, ".");
     else if (!from->counted || from->calls == 0)
         string_append(&text, "; its time comes chiefly from %s.", caller);
-    else if (from->calls == total->calls)
+    else if (from->calls == total->calls && total->counted)
         string_append(&text, ", by %s.", caller);
     else if (percent_of(from->total, total->total) >= 99.5)
         string_append(&text, ", %" PRIu64 " of them by %s.", from->calls, caller);
@@ -123,7 +123,7 @@ static char *render_tables(struct screen *screen, uint32_t rows)
     char *text;
     size_t size;
     FILE *out = memory_stream(&text, &size);
-    screen->explained_recursion = false;
+    screen->explained_recursion = screen->explained_partial = false;
     screen_write_ranking(screen, rows, out);
     screen_write_own(screen, fewer, out);
     screen_write_path(screen, fewer, out);

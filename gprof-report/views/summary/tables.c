@@ -59,12 +59,17 @@ void screen_choose_candidates(struct screen *screen)
         choose_lines(screen);
         return;
     }
+    /* The header names the busiest library functions, which would otherwise fill a short table. */
+    bool has_whole_counts = false;
+    for (uint32_t i = 0; i < report->profile->code->functions.count; i++)
+        has_whole_counts |= total_of(screen, i)->counted && total_of(screen, i)->calls > 0;
     for (uint32_t i = 0; i < report->profile->code->functions.count; i++) {
         const struct function_total *total = total_of(screen, i);
-        const uint64_t calls = total->counted ? total->calls : 0;
+        const bool crowds = total->misses_callers && has_whole_counts && asked != SORT_CALLS;
+        const uint64_t calls = KNOWN_CALLS(total);
         const bool wanted =
             screen->key == SORT_CALLS || report->summary->signals == 0
-                ? calls > 0
+                ? calls > 0 && !crowds
                 : is_worth_a_row(screen, screen->key == SORT_TOTAL ? total->total : total->self);
         if (wanted && screen->overview.authorship[i] != CODE_START_UP)
             VECTOR_PUSH(screen->candidates, {total->self, total->total, calls, NULL, i});
@@ -94,6 +99,9 @@ static struct grid start_table(const struct screen *screen, const char *alignmen
 
 static void finish_table(struct screen *screen, struct grid *grid, bool marked_recursive, FILE *out)
 {
+    const bool has_partial = grid->has_partial;
+    grid->has_partial &= !screen->explained_partial;
+    screen->explained_partial |= has_partial;
     grid_finish(grid, out);
     if (marked_recursive && !screen->explained_recursion)
         fputs(RECURSION_NOTE "\n", out);
@@ -117,7 +125,8 @@ static bool add_calls(struct grid *grid, const struct screen *screen, uint32_t f
 {
     const struct function_total *total = total_of(screen, function);
     const bool known = total->counted && total->calls > 0;
-    grid_add_calls(grid, total->calls, known, screen->recursive[function]);
+    grid_add_calls(grid, total->calls, known || total->partial, total->partial,
+                   screen->recursive[function]);
     add_amount(grid, screen, known ? amount / (double)total->calls : 0);
     return known && screen->recursive[function];
 }

@@ -61,15 +61,18 @@ static void write_call(const struct annotation *annotation, const struct arc *ar
     FILE *out = annotation->out;
     put_spaces(out, SHARE_MARGIN + COUNT_MARGIN - 3);
     fprintf(out, "=> %s: ", listing->labels[arc->callee]);
-    if (arc->counted)
-        fprintf(out, "%" PRIu64 " call%s", arc->calls, text_plural(arc->calls));
+    if (HAS_CALLS(arc))
+        fputs(amount_calls(arc->calls, arc->partial).text, out);
     /* An estimate gives no time to the calls inside a recursion. */
     const uint32_t caller = listing->lines->rows.items[arc->caller].function;
     if (listing->profile->estimated && summary_is_in_cycle(listing->summary, caller, arc->callee))
-        fputs(arc->counted ? ", recursive\n" : "recursive\n", out);
+        fputs(HAS_CALLS(arc) ? ", recursive\n" : "recursive\n", out);
+    else if (listing->profile->estimated && listing->summary->functions[arc->callee].misses_callers)
+        fputc('\n', out); /* nor to those of a partly counted function */
     else
-        fprintf(out, "%s%.2f %s (%.1f%%)\n", arc->counted ? ", " : "", arc->total * listing->scale,
-                listing->unit, percent_of(arc->total, listing->summary->amount));
+        fprintf(out, "%s%.2f %s (%.1f%%)\n", HAS_CALLS(arc) ? ", " : "",
+                arc->total * listing->scale, listing->unit,
+                percent_of(arc->total, listing->summary->amount));
 }
 
 static const struct mark *next_mark(const struct annotation *annotation)

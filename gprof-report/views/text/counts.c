@@ -45,8 +45,8 @@ static executions gather_executions(const struct listing *listing)
     for (uint32_t i = 0; i < profile->code->functions.count; i++) {
         const struct function_total *total = &listing->summary->functions[i];
         if (listing->selection->in_counts[i] &&
-            (listing_calls(total) != 0 ||
-             (listing->selection->shown_unused[i] && (total->counted || !total->present))))
+            (listing_calls(total) != 0 || (listing->selection->shown_unused[i] &&
+                                           (total->counted || listing_is_idle(listing, i)))))
             add_execution(&list, profile, profile_entry_location(profile, i), listing_calls(total));
     }
     uint64_t *counts = marks_block_counts(profile);

@@ -11,7 +11,8 @@ void explain_flat(const struct listing *listing)
           "   cumulative    The sum of `self' over this row and those above it.\n"
           "   self          Time in its own code, and in system calls that it made.\n"
           "   calls         How often it was called, direct recursion aside. Blank where\n"
-          "                 nothing counted: code built without -pg has time but no count.\n"
+          "                 not all its calls were counted. The call graph has the calls to\n"
+          "                 a library function, such as malloc, from code that was counted.\n"
           "   self/call     `self' divided by `calls'.\n"
           "   total/call    The same, with the time of everything that it called.\n"
           "\n"
@@ -50,6 +51,9 @@ void explain_graph(const struct listing *listing)
           "\n"
           " <spontaneous> stands for a caller that is unknown. An index in parentheses\n"
           " belongs to an entry that an option left out.\n"
+          "\n"
+          " A partly counted function has <spontaneous> for its uncounted callers, and a\n"
+          " blank `called'. Each counted caller's line is exact, `/' all counted calls.\n"
           "\n",
           listing->out);
     if (!listing->profile->estimated) {
@@ -65,7 +69,7 @@ void explain_graph(const struct listing *listing)
           " their numbers of calls, which is right only if all calls cost the same.\n"
           " Functions that call each other form a cycle, and share their time as one. The\n"
           " entry of a cycle as a whole lists its members, and counts the calls into it\n"
-          " `+' those inside it.\n",
+          " `+' those inside it. The time of a partly counted function goes to no caller.\n",
           listing->out);
 }
 

@@ -14,7 +14,9 @@ static void add_functions(struct graph *graph)
         *entry = (struct entry){
             .self = total->self,
             .children = total->total - total->self,
-            .calls = listing_calls(total),
+            .calls =
+                total->partial ? total->calls - total->calls_from_itself : listing_calls(total),
+            .partial = total->partial,
             .recursive = total->counted ? total->calls_from_itself : 0,
             .cycle = total->cycle != 0 ? graph->function_count + total->cycle - 1 : NONE,
         };

@@ -13,6 +13,7 @@ struct entry {
     uint64_t recursive; /* from itself; for a cycle, between its members */
     uint32_t cycle;     /* the entry of the cycle that it belongs to, or NONE */
     uint32_t index;     /* from 1 */
+    bool partial;       /* `calls` has only those that were counted */
     bool chosen;        /* -q, -Q and --top allow it */
     bool printed;       /* it is chosen, and has something to show */
 };

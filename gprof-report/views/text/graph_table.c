@@ -117,7 +117,7 @@ static void write_parents(struct printer *printer, uint32_t function)
     const struct graph *graph = printer->graph;
     const struct lines *lines = printer->listing->lines;
     const bool by_line = printer->listing->options->lines;
-    bool unknown_caller = false;
+    bool unknown_caller = graph->entries[function].partial;
     printer->relatives.count = 0;
     GROUP_EACH (index, graph->parents, function) {
         const struct arc *arc =
@@ -156,7 +156,7 @@ static void write_children(struct printer *printer, uint32_t function)
 static void write_own_columns(const struct printer *printer, const struct entry *entry)
 {
     write_times(printer, entry->self, entry->children);
-    if (entry->calls == 0 && entry->recursive == 0)
+    if (entry->partial || (entry->calls == 0 && entry->recursive == 0))
         put_spaces(printer->out, 2 * (COUNT_WIDTH + 1));
     else
         write_counts(printer->out, entry->calls, entry->recursive != 0 ? '+' : ' ',

@@ -158,6 +158,13 @@ void listing_write_share(const struct listing *listing, FILE *out, double amount
         fprintf(out, "%*s", SHARE_MARGIN, "");
 }
 
+bool listing_is_idle(const struct listing *listing, uint32_t function)
+{
+    const struct function_total *total = &listing->summary->functions[function];
+    return !total->present && !total->misses_callers &&
+           !code_left_alone(listing->profile->code, function);
+}
+
 uint64_t listing_calls(const struct function_total *total)
 {
     return total->counted ? total->calls - total->calls_from_itself : 0;

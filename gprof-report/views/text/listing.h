@@ -37,7 +37,10 @@ enum { SHARE_MARGIN = 16 };
 /* An amount and its share of the run in that many columns, which are blank for zero. */
 void listing_write_share(const struct listing *listing, FILE *out, double amount);
 
-/* As GNU gprof's tables count them: without direct recursion, and 0 where unknown. */
+/* Whether the profile never saw the function, and gives no reason to think that it ran unseen. */
+bool listing_is_idle(const struct listing *listing, uint32_t function);
+
+/* As GNU gprof's tables count them: without direct recursion, and 0 where unknown or partial. */
 uint64_t listing_calls(const struct function_total *total);
 
 #endif

@@ -31,7 +31,7 @@ static struct mark *mark_of(struct gathering *gathering, uint32_t index)
 static bool has_count(const struct listing *listing, uint32_t function, bool file_has_hooks)
 {
     const struct function_total *total = &listing->summary->functions[function];
-    return total->present ? total->counted : file_has_hooks;
+    return total->present ? total->counted : file_has_hooks && listing_is_idle(listing, function);
 }
 
 static void mark_rows(struct gathering *gathering)

@@ -56,6 +56,16 @@ void timed_write_tables(struct listing *listing)
     call_times_free(&times);
 }
 
+void timed_write_durations(struct json *json, const struct call_time *row)
+{
+    json_number(json, "total", row->total);
+    json_number(json, "self", row->self);
+    json_number(json, "min", row->min);
+    json_number(json, "median", row->median);
+    json_number(json, "p99", row->p99);
+    json_number(json, "max", row->max);
+}
+
 static void write_json_rows(struct json *json, const call_time_list *rows, bool of_arcs,
                             const uint32_t *ids)
 {
@@ -68,12 +78,7 @@ static void write_json_rows(struct json *json, const call_time_list *rows, bool 
             json_index(json, "caller", renumbered(ids, row->caller));
         json_count(json, of_arcs ? "callee" : "function", ids[row->callee]);
         json_count(json, "calls", row->calls);
-        json_number(json, "total", row->total);
-        json_number(json, "self", row->self);
-        json_number(json, "min", row->min);
-        json_number(json, "median", row->median);
-        json_number(json, "p99", row->p99);
-        json_number(json, "max", row->max);
+        timed_write_durations(json, row);
         json_close(json, '}');
     }
     json_close(json, ']');

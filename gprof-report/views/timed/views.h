@@ -3,6 +3,7 @@
 #ifndef VIEWS_TIMED_VIEWS_H
 #define VIEWS_TIMED_VIEWS_H
 
+#include "model/timed/call_times.h"
 #include "support/json.h"
 #include "views/text/listing.h"
 
@@ -11,6 +12,8 @@ extern const struct view view_trace, view_call_sequence;
 void timed_write_tables(struct listing *listing);
 /* Adds the member "timings". `ids` gives each function's id. */
 void timed_write_json(struct json *json, const struct profile *profile, const uint32_t *ids);
+/* Adds the row's times to an open object. */
+void timed_write_durations(struct json *json, const struct call_time *row);
 
 /* Whether -finstrument-functions counted any call. */
 bool timed_has_hooks(const struct profile *profile);

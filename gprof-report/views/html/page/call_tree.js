@@ -138,7 +138,14 @@ export class CallTree {
                 columns.push(amountColumn(session, "waiting", "Off CPU", (b) => b.waiting));
             }
         }
-        columns.push(callsColumn(rows, (branch) => branch.calls));
+        columns.push(
+            callsColumn(
+                rows,
+                (branch) => branch.calls,
+                (branch) =>
+                    session.measurement.isBranchPartial(branch, session.state.direction === "up"),
+            ),
+        );
         columns.push({ key: "name", title: "Function", cell: (branch) => this.#label(branch) });
         return columns;
     }

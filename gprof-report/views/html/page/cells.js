@@ -131,17 +131,31 @@ export function amountColumn(session, key, title, amountOf) {
  * @template Row
  * @param {Row[]} rows
  * @param {(row: Row) => number} callsOf
+ * @param {(row: Row) => boolean} isPartial
  * @returns {Column<Row>}
  */
-export function callsColumn(rows, callsOf) {
+export function callsColumn(rows, callsOf, isPartial) {
     const most = rows.reduce((largest, row) => Math.max(largest, callsOf(row)), 0);
     return {
         key: "calls",
         title: "Calls",
-        characters: Math.max(formatCount(most).length, 6),
+        characters: Math.max(formatCount(most).length + Number(rows.some(isPartial)), 6),
         value: callsOf,
-        cell: (row) => (callsOf(row) === NONE ? notCounted() : formatCount(callsOf(row))),
+        cell: (row) => {
+            if (callsOf(row) === NONE) return notCounted();
+            return isPartial(row) ? partlyCounted(callsOf(row)) : formatCount(callsOf(row));
+        },
     };
+}
+
+/**
+ * @param {number} count
+ * @returns {HTMLElement}
+ */
+function partlyCounted(count) {
+    const label = element("span", "", `${formatCount(count)}+`);
+    label.title = "At least this many, since some calls could not be counted";
+    return label;
 }
 
 /** @returns {HTMLElement} A blank cell would be read as zero. */
@@ -228,7 +242,8 @@ export function functionFacts(session, func) {
     const kernel = measurement.selfKernel[func];
     const change = session.changeOf(func);
     const recursion = session.profile.functions[func].recursive ? ", with recursion" : "";
-    const perCall = numbers.perCall(total, calls);
+    const perCall = numbers.perCall(total, measurement.wholeCalls(func));
+    const remark = measurement.isPartial(func) ? "+, partly counted" : recursion;
     /** @type {(measure: "self" | "total") => Content} */
     const since = (measure) => (change ? timeChangeLabel(session, change[measure]) : "");
     /** @type {[string, ...Content[]][]} */
@@ -242,7 +257,7 @@ export function functionFacts(session, func) {
         ],
         [
             "Calls",
-            calls === NONE ? "not counted" : formatCount(calls) + recursion,
+            calls === NONE ? "not counted" : formatCount(calls) + remark,
             change && calls !== NONE ? callsChangeLabel(change) : "",
         ],
         ["Per call", perCall && !numbers.isTime ? `${perCall} ${numbers.symbol}` : perCall],

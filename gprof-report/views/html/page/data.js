@@ -16,7 +16,7 @@ export const NONE = -1;
  * @property {"" | "new" | "vanished"} status
  * @property {TimeChange} self
  * @property {TimeChange} total
- * @property {{before: number, after: number}} calls
+ * @property {{before: number, after: number}} calls  Those that both sides counted alike.
  */
 
 /**
@@ -29,7 +29,8 @@ export const NONE = -1;
  * @property {number} module
  * @property {number} source
  * @property {number} line
- * @property {boolean} counted  Its calls were counted, so zero is an answer.
+ * @property {boolean} counted  All its calls were counted, so zero is an answer.
+ * @property {boolean} [partial]  Some of its callers were not counted.
  * @property {boolean} [recursive]  Its count includes the calls made inside a recursion.
  * @property {boolean} [listed]  It has a row even without time or calls.
  * @property {Change} [change]
@@ -96,6 +97,7 @@ export const NONE = -1;
  *     kernel?: number[]}} samples  `step` is the distance from the previous sample's node.
  *     `kernel` is missing where the run could not tell that time apart.
  * @property {{place: number[], callee: number[], owner: number[], count: number[]}} calls
+ * @property {[number, number][]} partialArcs  Callers and callees with only some calls counted.
  * @property {Estimate | null} estimate  Present when there are no stacks to measure from.
  */
 

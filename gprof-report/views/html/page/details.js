@@ -54,7 +54,11 @@ function showNeighbours(session, side) {
                     profile.estimate ? "Estimated" : "Total",
                     (r) => r.total,
                 ),
-                callsColumn(rows, (row) => row.calls),
+                callsColumn(
+                    rows,
+                    (row) => row.calls,
+                    (row) => measurement.partialArcs.has(arcOf(row)),
+                ),
                 ...timed.map((measure) =>
                     elapsedColumn(measure, (/** @type {Neighbour} */ row) =>
                         measurement.elapsedOnArc.get(arcOf(row)),

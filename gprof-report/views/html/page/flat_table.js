@@ -80,8 +80,9 @@ export class FlatTable {
      */
     #columns(rows) {
         const { session } = this;
+        const { measurement } = session;
         const { self, total, waiting, calls, nodeWaiting, hasStacks, elapsed, selfKernel } =
-            session.measurement;
+            measurement;
         /** @type {Column<number>} */
         const name = {
             key: "name",
@@ -94,8 +95,8 @@ export class FlatTable {
             key: "per-call",
             title: "Per call",
             characters: 8,
-            value: (func) => (calls[func] > 0 ? total[func] / calls[func] : -1),
-            cell: (func) => session.numbers.perCall(total[func], calls[func]),
+            value: (func) => (measurement.wholeCalls(func) > 0 ? total[func] / calls[func] : -1),
+            cell: (func) => session.numbers.perCall(total[func], measurement.wholeCalls(func)),
         };
         /** @type {("total" | "median" | "p99")[]} */
         const timed = elapsed.size > 0 ? ["total", "median", "p99"] : [];
@@ -116,7 +117,11 @@ export class FlatTable {
                       ),
                   ]
                 : []),
-            callsColumn(rows, (func) => calls[func]),
+            callsColumn(
+                rows,
+                (func) => calls[func],
+                (func) => measurement.isPartial(func),
+            ),
             ...this.#changeColumn("calls", callsDifference, callsChangeLabel),
             perCall,
             ...(selfKernel.some((amount) => amount > 0)
@@ -172,7 +177,7 @@ export class FlatTable {
      */
     #sorted(columns, rows) {
         const { state, measurement } = this.session;
-        const { total, calls } = measurement;
+        const { total } = measurement;
         const reversed = state.sort.startsWith("-");
         const key = state.sort.slice(reversed ? 1 : 0);
         const column = columns.find((candidate) => candidate.key === key) ?? columns[1];
@@ -182,7 +187,9 @@ export class FlatTable {
             .map((func) => ({ func, value: column.value?.(func) ?? 0 }))
             .sort((a, b) => {
                 if (a.value !== b.value) return a.value > b.value ? sign : -sign;
-                return total[b.func] - total[a.func] || calls[b.func] - calls[a.func];
+                /* Of the rows with no time, the program's own come before the libraries'. */
+                const byCalls = measurement.wholeCalls(b.func) - measurement.wholeCalls(a.func);
+                return total[b.func] - total[a.func] || byCalls;
             })
             .map(({ func }) => func);
     }

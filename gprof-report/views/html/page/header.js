@@ -57,7 +57,8 @@ function describeCostliest(session) {
     line.append(functionLink(session, costliest), `, ${numbers.describe(direct)} in ${where}`);
     if (measurement.calls[costliest] !== NONE) {
         const recursion = profile.functions[costliest].recursive ? " with recursion" : "";
-        line.append(`, ${formatCalls(measurement.calls[costliest])}${recursion}`);
+        const calls = formatCalls(measurement.calls[costliest], measurement.isPartial(costliest));
+        line.append(`, ${calls}${recursion}`);
     }
     if (caller !== NONE) line.append("; its heaviest caller is ", functionLink(session, caller));
     line.append(".");

@@ -66,6 +66,7 @@ export class Measurement {
         /** @type {Map<number, Map<number, number>>} By caller, then callee. */
         this.callsFrom = new Map();
         this.addCalls();
+        this.partialArcs = new Set(profile.partialArcs.map((ends) => ends.join(" ")));
 
         const { functionTimes, arcTimes } = part ?? profile.whole;
         /** @type {Map<number, CallTime>} By function; empty outside time mode. */
@@ -127,8 +128,48 @@ export class Measurement {
             const sum = addCounts(into.get(caller) ?? 0, count[i]);
             into.set(caller, sum);
             entryOf(this.callsFrom, caller, () => new Map()).set(callee[i], sum);
-            this.calls[callee[i]] = addCounts(this.calls[callee[i]], count[i]);
         }
+        for (const [func, into] of this.callsInto) {
+            const { counted, partial } = this.profile.functions[func];
+            const sum = [...into.values()].reduce(addCounts);
+            if (counted || (partial && sum > 0)) this.calls[func] = sum;
+        }
+    }
+
+    /**
+     * @param {number} func
+     * @returns {boolean} Whether its count is only the least that it can be.
+     */
+    isPartial(func) {
+        return this.profile.functions[func]?.partial === true;
+    }
+
+    /**
+     * @param {number} caller
+     * @param {number} callee
+     * @returns {boolean} The same for an arc.
+     */
+    isArcPartial(caller, callee) {
+        return this.partialArcs.has(`${caller} ${callee}`);
+    }
+
+    /**
+     * @param {{func: number, parent: {func: number} | null}} branch
+     * @param {boolean} inverted
+     * @returns {boolean} The same for a row of a tree.
+     */
+    isBranchPartial({ func, parent }, inverted) {
+        const above = parent?.func ?? NONE;
+        if (!inverted) return this.isArcPartial(above, func);
+        return above === NONE ? this.isPartial(func) : this.isArcPartial(func, above);
+    }
+
+    /**
+     * @param {number} func
+     * @returns {number} The count to divide its time by, which a partial one is not.
+     */
+    wholeCalls(func) {
+        return this.isPartial(func) ? NONE : this.calls[func];
     }
 
     /**

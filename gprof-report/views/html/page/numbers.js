@@ -26,9 +26,11 @@ export function formatCount(count) {
 
 /**
  * @param {number} count
- * @returns {string} "1 call", "2 calls", or blank.
+ * @param {boolean} partial
+ * @returns {string} "1 call", "2 calls", "2+ calls", or blank.
  */
-export function formatCalls(count) {
+export function formatCalls(count, partial) {
+    if (partial && count !== NONE) return `${formatCount(count)}+ calls`;
     return count === NONE ? "" : `${formatCount(count)} ${count === 1 ? "call" : "calls"}`;
 }
 

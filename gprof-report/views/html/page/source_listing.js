@@ -162,10 +162,10 @@ export class SourceListing {
      */
     #text({ text, call }) {
         if (!call) return text;
-        const { numbers } = this.session;
+        const { numbers, measurement, subject } = this.session;
         const figures = [
             call.total > 0 ? numbers.describe(call.total) : "",
-            formatCalls(call.calls),
+            formatCalls(call.calls, measurement.isArcPartial(subject, call.func)),
         ];
         const summary = element("span", "figures", figures.filter(Boolean).join(" · "));
         const note = element("span", "note", summary, functionLabel(this.session, call.func));

@@ -28,7 +28,8 @@ function describeBranch(session, branch, inverted) {
     const overall = functionFacts(session, func);
     if (parent && parent.func !== NONE && branch.calls !== NONE) {
         const other = `${inverted ? "to" : "from"} ${shortName(profile, parent.func)}`;
-        overall.push(["This arc", `${formatCalls(branch.calls)} ${other}`]);
+        const partial = session.measurement.isBranchPartial(branch, inverted);
+        overall.push(["This arc", `${formatCalls(branch.calls, partial)} ${other}`]);
     }
     return [
         element("div", "name", short),
