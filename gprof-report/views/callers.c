@@ -55,8 +55,8 @@ static void write_callers(const struct report *report, uint32_t function, const 
                         .width = report->terminal_width,
                         .hides_blank = true,
                         .bold = report->colour};
-    grid_add_words(&grid, profile_is_time(report->profile) ? "calls |of all|time|of all|caller"
-                                                           : "calls |of all|events|of all|caller");
+    grid_add_words(&grid, profile_is_time(report->profile) ? "calls |share|time|share|caller"
+                                                           : "calls |share|events|share|caller");
     bool any_blank = false;
     for (uint32_t i = 0; i < kept; i++) {
         const struct arc *arc = &summary->arcs.items[rows.items[i].index];

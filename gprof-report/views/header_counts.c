@@ -248,6 +248,10 @@ void header_describe_counts(struct header *header, const struct report *report)
     for (uint32_t reason = 0; profile->omissions.count > 0 && reason < REASON_LIMIT; reason++)
         describe_omitted(header, profile, reason);
     describe_slots(header, profile);
+    VECTOR_EACH (request, profile->count_requests)
+        if (!request->matched)
+            header_add(header, CAUTION, "Not counted: %.200s, as no such module was loaded.",
+                       request->name);
     describe_mixed(header, profile->code, MODULE_COUNTS_FUNCTIONS | MODULE_MISSES_FUNCTIONS,
                    "functions");
     describe_mixed(header, profile->code, MODULE_COUNTS_LIBRARY_CALLS | MODULE_MISSES_LIBRARY_CALLS,
