@@ -12,6 +12,7 @@
 #include "compare/spread.h"
 #include "model/amount.h"
 #include "support/memory.h"
+#include "support/text.h"
 
 /* The chance that an unchanged program shows any false slowdown, however many functions it has.
  * It is shared out by size, so that a crowd of small functions does not blunt the test of a large
@@ -72,6 +73,14 @@ static struct function_total total_of(const struct side *side, uint32_t function
     return function == NONE ? (struct function_total){0} : side->summary->functions[function];
 }
 
+/* Each thread of a team calls these for itself. */
+static bool is_openmp_runtime(const struct function *function)
+{
+    static const char *const prefixes[] = {"omp_", "GOMP_", "__kmpc_", NULL};
+    return (function->flags & FUNCTION_PARTLY_COUNTED) &&
+           text_starts_with_any(function->symbol, prefixes);
+}
+
 static void add_change(struct comparison *comparison, const struct side *before,
                        const struct side *after, uint32_t base_function, uint32_t function)
 {
@@ -91,7 +100,7 @@ static void add_change(struct comparison *comparison, const struct side *before,
         .total = {.before = old.total, .after = new.total},
         .judged =
             !(named->flags & FUNCTION_SYNTHETIC) && (paired || !(named->flags & FUNCTION_UNNAMED)),
-        .per_thread = numbered_is_parallel_body(named),
+        .per_thread = numbered_is_parallel_body(named) || is_openmp_runtime(named),
     };
     VECTOR_PUSH(comparison->changes, change);
 }

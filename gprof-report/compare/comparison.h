@@ -39,7 +39,7 @@ struct change {
     struct calls_change like_calls;
     enum fate fate;
     bool judged;     /* false for rows that stand for no one function in both builds */
-    bool per_thread; /* an OpenMP body, whose count follows the number of threads */
+    bool per_thread; /* an OpenMP body or runtime function: its count follows the threads */
     /* The next change in a ring of those whose names differ only in the compiler's numbers. */
     uint32_t next_sibling;
 };
