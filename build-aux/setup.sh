@@ -122,7 +122,7 @@ together() {
 # tarball with the same flags and relative paths, and so compile only what differs.
 with_ccache() {
     PATH=/usr/lib/ccache:$PATH CCACHE_DIR=$build_root/ccache CCACHE_BASEDIR=$top \
-        CCACHE_NOHASHDIR=1 "$@"
+        CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1 "$@"
 }
 
 # Builds everything and installs it under $prefix.

@@ -21,6 +21,7 @@ CCACHE = {
     "PATH": f"/usr/lib/ccache:{os.environ['PATH']}",
     "CCACHE_DIR": str(Path(os.environ.get("BUILD_DIR", SOURCE / "_build"), "ccache")),
     "CCACHE_NOHASHDIR": "1",
+    "CCACHE_DEPEND": "1",
 }
 # What Debian, Ubuntu, Fedora and Arch give to every package, less Fedora's own specs files.
 DISTRIBUTIONS = {

@@ -64,7 +64,7 @@ def test_samples_of_the_workloads_reach_the_first_frame(work, hooks):
     samples = cut = 0
     while samples < 2000:
         for program, size in programs:
-            work.run(program, size)
+            work.run(program, size, env={"ARCPROF_RATE": "1000"})
             data = work.report().data
             samples += data["samples"]
             cut += data["lost"]["truncated_stacks"]
