@@ -28,6 +28,8 @@ runtime_sources += \
 	runtime/count/finished.c \
 	runtime/count/finished.h \
 	runtime/count/hook_layout.h \
+	runtime/count/hot_arcs.c \
+	runtime/count/hot_arcs.h \
 	runtime/count/parked.c \
 	runtime/count/parked.h \
 	runtime/count/shadow.c \
@@ -210,14 +212,22 @@ runtime_sources += \
 	runtime/count/x86_64/hook_support.c \
 	runtime/count/x86_64/hooks.S \
 	runtime/count/x86_64/hooks.h \
+	runtime/patch/x86_64/batch.c \
+	runtime/patch/x86_64/batch.h \
+	runtime/patch/x86_64/callee.c \
+	runtime/patch/x86_64/callee.h \
 	runtime/patch/x86_64/emit.c \
 	runtime/patch/x86_64/emit.h \
 	runtime/patch/x86_64/entries.c \
+	runtime/patch/x86_64/entry_list.c \
+	runtime/patch/x86_64/entry_list.h \
 	runtime/patch/x86_64/excerpt.c \
 	runtime/patch/x86_64/excerpt.h \
 	runtime/patch/x86_64/instructions.c \
 	runtime/patch/x86_64/instructions.h \
 	runtime/patch/x86_64/patch.c \
+	runtime/patch/x86_64/scratch.c \
+	runtime/patch/x86_64/scratch.h \
 	runtime/patch/x86_64/stub_frames.c \
 	runtime/patch/x86_64/stub_memory.c \
 	runtime/patch/x86_64/stub_memory.h \

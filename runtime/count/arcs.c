@@ -4,11 +4,11 @@
 #include "count/arcs.h"
 
 #include "count/counters.h"
+#include "count/hot_arcs.h"
 #include "count/state.h"
 #include "modules/modules.h"
 #include "patch/bindings.h"
 #include "patch/modules.h"
-#include "patch/patch.h"
 #include "record/recording.h"
 #include "state/linkage.h"
 #include "state/started.h"
@@ -144,21 +144,6 @@ static void count_guarded(void *query)
     arcs_count(query);
 }
 
-/* Points the arc's stub, if it has one, at this thread's counter. Context: hook. */
-static void connect_stub(struct thread *thread, uint32_t stub, const struct table_key *key)
-{
-    if (stub >= STUB_LIMIT)
-        return;
-    const uint64_t epoch = counters_epoch();
-    const struct counters *const counters = counters_enter(thread);
-    const struct table *const cache = counters != NULL ? LOAD(counters->cache) : NULL;
-    if (cache == NULL)
-        return;
-    patch_connect(thread, stub, (uint64_t *)table_find(cache, key));
-    if (counters_epoch() != epoch)
-        patch_connect(thread, stub, NULL);
-}
-
 /* Context: hook. */
 static void count_missed(struct arc_query *query)
 {
@@ -168,7 +153,7 @@ static void count_missed(struct arc_query *query)
     else if (!guarded_call(count_guarded, query))
         recording_count_loss(FORMAT_LOST_CALLS, 1);
     if (query->key.first != TABLE_EMPTY && thread_is_adopted(thread_current))
-        connect_stub(thread_current, patch_find(query->callee, query->caller), &query->key);
+        hot_arcs_connect(query->callee, query->caller);
 }
 
 void arcs_miss(uintptr_t callee, uintptr_t site, bool cacheable)
@@ -189,24 +174,4 @@ void arcs_miss_slot(uintptr_t slot, uintptr_t site)
     count_missed(&(struct arc_query){
         .key = {slot, site, 0}, .caller = site, .callee = slot, .kind = FORMAT_ARC_LIBRARY});
     bindings_note(slot);
-}
-
-struct hot_arc {
-    struct table_key key;
-    uintptr_t hook_caller;
-};
-
-/* Context: signal. */
-static void rewrite_guarded(void *pointer)
-{
-    const struct hot_arc *const arc = pointer;
-    patch_arc(arc->key.first, arc->key.second, arc->hook_caller);
-}
-
-void arcs_hot(uintptr_t callee, uintptr_t site, uintptr_t hook_caller)
-{
-    struct hot_arc arc = {{callee, site, 0}, hook_caller};
-    if (patch_find(callee, site) == STUB_UNTRIED)
-        guarded_call(rewrite_guarded, &arc);
-    connect_stub(thread_current, patch_find(callee, site), &arc.key);
 }

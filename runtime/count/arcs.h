@@ -24,8 +24,4 @@ void arcs_miss(uintptr_t callee, uintptr_t site, bool cacheable);
 /* The same for a call through a slot of the GOT. Context: hook. */
 void arcs_miss_slot(uintptr_t slot, uintptr_t site);
 
-/* The hook has counted HOT_CALLS more on this arc, and will return to `hook_caller`.
- * Context: hook. */
-void arcs_hot(uintptr_t callee, uintptr_t site, uintptr_t hook_caller);
-
 #endif

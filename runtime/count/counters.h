@@ -21,7 +21,8 @@ struct counters {
     /* Each size of cache, once it has grown. A thread that takes the tables over starts with the
      * smallest. */
     struct table *caches[CACHE_SIZES];
-    uint32_t cache_size;         /* the index of `cache` there */
+    uint32_t cache_size; /* the index of `cache` there */
+    uint64_t hot_calls;  /* that the hook has counted on hot arcs, since the last batch of stubs */
     struct format_arc discarded; /* stands for every arc in a pause */
 };
 

@@ -6,8 +6,7 @@
 /* Where a thread's state has its cache. */
 #define THREAD_CACHE 0
 
-/* The hook asks for a stub each time that an arc's count reaches a multiple of this. By then the
- * hook has cost over half of what rewriting the call will. */
-#define HOT_CALLS 2048
+/* An arc with this many calls is worth a stub. The hook says so at each multiple. */
+#define HOT_CALLS 256
 
 #endif

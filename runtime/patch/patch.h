@@ -5,11 +5,13 @@
 #define ARCPROF_PATCH_PATCH_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct thread;
 
 enum { STUB_LIMIT = 1 << 16, STUB_UNTRIED, STUB_IMPOSSIBLE };
+enum { PATCH_BATCH_LIMIT = 128 };
 
 /* The index of the arc's stub, or one of the two values above. `callee` is what
  * the hook was told, and `site` the callee's return address. Context: hook. */
@@ -25,8 +27,12 @@ void patch_disconnect(struct thread *thread);
 /* The same for the state of a thread that is gone. Context: signal. */
 void patch_change_thread(struct thread *thread);
 
-/* Tries to give the arc a stub. `hook_caller` is where the hook returns to. Context: signal. */
-void patch_arc(uintptr_t callee, uintptr_t site, uintptr_t hook_caller);
+struct patch_arc {
+    uintptr_t callee, site;
+};
+
+/* Tries to give stubs to at most PATCH_BATCH_LIMIT arcs, the hottest first. Context: signal. */
+void patch_arcs(const struct patch_arc *arcs, size_t count);
 
 /* Forgets the arcs with an end in a module that is closing. Their stubs go on working, through
  * the hook. Context: signal. */

@@ -102,13 +102,6 @@ bool rewrite_is_writable(const struct rewrite *rewrite)
     return false;
 }
 
-bool rewrite_is_safe(uintptr_t address, size_t size)
-{
-    struct rewrite rewrite = {0};
-    rewrite_include(&rewrite, address, size);
-    return !rewrite_is_writable(&rewrite);
-}
-
 /* The file that a module's code comes from. */
 struct code_file {
     uintptr_t module_start, page;
@@ -214,14 +207,4 @@ bool rewrite_finish(const struct rewrite *rewrite)
     }
     recording_set_flag(FORMAT_FLAG_PATCHED);
     return true;
-}
-
-bool rewrite_instruction(uintptr_t address, const void *bytes, size_t size)
-{
-    struct rewrite rewrite = {0};
-    rewrite_include(&rewrite, address, size);
-    if (!rewrite_begin(&rewrite, true))
-        return false;
-    rewrite_store(&rewrite, address, bytes, size);
-    return rewrite_finish(&rewrite);
 }

@@ -34,12 +34,6 @@ void rewrite_store(const struct rewrite *rewrite, uintptr_t address, const void 
                    size_t size);
 bool rewrite_finish(const struct rewrite *rewrite);
 
-/* Whether rewrite_instruction could change these bytes safely. */
-bool rewrite_is_safe(uintptr_t address, size_t size);
-
-/* All of those steps, for one instruction that may be running. */
-bool rewrite_instruction(uintptr_t address, const void *bytes, size_t size);
-
 /* The pages never stop being executable, as other threads may be in them. */
 bool rewrite_set_writable(uintptr_t address, size_t size, bool writable);
 

@@ -58,8 +58,8 @@ struct plan_detour {
     uint8_t kind;   /* enum detour_kind */
 };
 
-/* All zeros is an empty plan. Each planner adds to it. The entries of functions come together,
- * in the order of their addresses. */
+/* All zeros is an empty plan. Each planner adds to it. The entries of slots come together, and
+ * so do those of functions, in the order of their addresses. */
 struct plan {
     struct plan_entry *entries;
     struct plan_detour *detours;

@@ -16,11 +16,6 @@ void hooks_prepare(void)
                                        .slot_from_stub = (uintptr_t)slot_from_stub};
 }
 
-void hook_found_hot(uintptr_t callee, uintptr_t site, const uintptr_t *above_site)
-{
-    arcs_hot(callee, site, above_site[-2]);
-}
-
 void mcount_missed(uintptr_t callee, uintptr_t site)
 {
     arcs_miss(callee, site, true);

@@ -76,7 +76,7 @@
     jne 1b
 4:  lea \missed(%rip), %rax
     jmp 6f
-5:  lea hook_found_hot(%rip), %rax
+5:  lea hot_arcs_notice(%rip), %rax
 6:  lea 16(%rsp), %rcx
     sub $SAVED_END, %rsp
     .cfi_adjust_cfa_offset SAVED_END

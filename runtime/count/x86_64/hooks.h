@@ -24,8 +24,6 @@ void function_from_stub(void);
 void first_call_from_stub(void);
 void slot_from_stub(void);
 
-/* `above_site` points two words above the hook's own return address. */
-void hook_found_hot(uintptr_t callee, uintptr_t site, const uintptr_t *above_site);
 void mcount_missed(uintptr_t callee, uintptr_t site);
 void fentry_missed(uintptr_t callee, uintptr_t site, const uintptr_t *above_site);
 

@@ -8,9 +8,9 @@ uint32_t patch_find(uintptr_t callee, uintptr_t site)
     return STUB_IMPOSSIBLE;
 }
 
-void patch_arc(uintptr_t callee, uintptr_t site, uintptr_t hook_caller)
+void patch_arcs(const struct patch_arc *arcs, size_t count)
 {
-    (void)callee, (void)site, (void)hook_caller;
+    (void)arcs, (void)count;
 }
 
 void patch_forget_range(uintptr_t start, uintptr_t end)

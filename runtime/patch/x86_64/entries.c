@@ -10,7 +10,13 @@
 #include "stubs.h"
 #include "x86/decoder.h"
 
-enum { HOOK_ADDRESSES_SIZE = 64, SHORT_JUMP_SIZE = 2, OPCODE_SHORT_JUMP = 0xeb, SEGMENT_LIMIT = 8 };
+enum {
+    HOOK_ADDRESSES_SIZE = 64,
+    SHORT_JUMP_SIZE = 2,
+    OPCODE_SHORT_JUMP = 0xeb,
+    OPCODE_TRAP = 0xcc,
+    SEGMENT_LIMIT = 8
+};
 
 /* New bytes for one instruction. */
 struct edit {
@@ -148,32 +154,11 @@ static void change_all(struct changes *changes, const struct plan *plan,
         change_entry(changes, &entries[i]);
 }
 
-/* The entry, among those of functions, whose moved bytes hold `address`; or NULL. `functions` are
- * in the order of their addresses. */
-static struct entry *find_mover(struct entry *functions, size_t count, uintptr_t address)
-{
-    size_t next = 0;
-    for (size_t high = count; next < high;) {
-        const size_t middle = (next + high) / 2;
-        if (functions[middle].plan.start <= address)
-            next = middle + 1;
-        else
-            high = middle;
-    }
-    return next > 0 && is_among_moved(&functions[next - 1].plan, address) ? &functions[next - 1]
-                                                                          : NULL;
-}
-
 /* Saves the functions' moved bytes at `store`, with the detours to slots that lie among them. */
-static void save_moved(const struct plan *plan, struct entry *entries, uint8_t *store)
+static void save_moved(const struct plan *plan, const struct entry_list *list, uint8_t *store)
 {
-    struct entry *functions = NULL;
-    size_t count = 0;
-    for (struct entry *entry = entries; entry < entries + plan->entry_count; entry++) {
-        if (entry->plan.slot != 0)
-            continue;
-        if (count++ == 0)
-            functions = entry;
+    for (struct entry *entry = list->functions; entry < list->functions + list->function_count;
+         entry++) {
         entry->moved =
             memcpy(store, (const void *)(entry->plan.start + entry->plan.kept), entry->plan.moved);
         store += entry->plan.moved;
@@ -181,28 +166,93 @@ static void save_moved(const struct plan *plan, struct entry *entries, uint8_t *
     for (const struct plan_detour *detour = plan->detours;
          detour < plan->detours + plan->detour_count; detour++) {
         const struct entry *const mover =
-            detour->kind != DETOUR_LOOP ? find_mover(functions, count, detour->address) : NULL;
-        if (mover == NULL)
+            detour->kind != DETOUR_LOOP ? entry_list_function_at(list, detour->address) : NULL;
+        if (mover == NULL || !is_among_moved(&mover->plan, detour->address))
             continue;
-        const struct edit edit = slot_detour_edit(detour, entries[detour->entry].stub);
-        const size_t offset = detour->address - (mover->plan.start + mover->plan.kept);
-        memcpy((uint8_t *)mover->moved + offset, edit.bytes, edit.size);
+        const struct edit edit = slot_detour_edit(detour, list->entries[detour->entry].stub);
+        memcpy(mover->moved + (detour->address - (mover->plan.start + mover->plan.kept)),
+               edit.bytes, edit.size);
     }
 }
 
-static void write_stubs(struct code *code, const struct plan *plan)
+static void list_entries(struct entry_list *list, const struct plan *plan)
 {
-    struct entry *const entries = code->notes, *const end = entries + plan->entry_count;
-    stub_write_hook_addresses(code);
-    for (struct entry *entry = entries; entry < end; entry++) {
-        entry->plan = plan->entries[entry - entries];
-        if (entry->plan.slot != 0)
-            stub_write_entry(code, entry, 0);
+    for (size_t i = 0; i < plan->entry_count; i++) {
+        struct entry *const entry = &list->entries[i];
+        entry->plan = plan->entries[i];
+        if (entry->plan.slot == 0 && list->function_count++ == 0)
+            list->functions = entry;
+        if (entry->plan.slot != 0 && list->slot_count++ == 0)
+            list->slots = entry;
+        if (entry->plan.slot != 0 && (list->lowest_slot ?: UINTPTR_MAX) > entry->plan.slot)
+            list->lowest_slot = entry->plan.slot;
     }
-    save_moved(plan, entries, (uint8_t *)end);
-    for (struct entry *entry = entries; entry < end; entry++) {
-        if (entry->plan.slot != 0)
-            continue;
+}
+
+/* Gives a hop one byte of the area, which never runs, to say what it stands for. */
+static void describe_hop(struct code *code, struct entry_list *list, uintptr_t hop,
+                         const struct plan_entry *entry)
+{
+    if (hop == 0)
+        return;
+    table_insert(list->hops, &(struct table_key){hop, 0, 0}, code_here(code));
+    emit_begin_counting(code, entry->start + entry->kept, NULL);
+    EMIT(code, OPCODE_TRAP);
+}
+
+static uintptr_t hop_of(const struct plan_entry *entry)
+{
+    return entry->way == ENTRY_BY_HOP ? entry->hop : 0;
+}
+
+/* What the area of a plan's stubs needs, at most. */
+struct room {
+    size_t code, spans, moved, hop_capacity;
+};
+
+static struct room room_for(const struct plan *plan)
+{
+    struct room room = {.code = HOOK_ADDRESSES_SIZE};
+    size_t hops = 0;
+    for (const struct plan_entry *entry = plan->entries; entry < plan->entries + plan->entry_count;
+         entry++) {
+        const size_t moved = entry->slot == 0 ? entry->moved : 0;
+        room.code += ENTRY_STUB_SIZE + MOVED_SIZE_LIMIT(moved);
+        room.spans += ENTRY_STUB_SPANS + MOVED_SPAN_LIMIT(moved);
+        room.moved += moved;
+        hops += hop_of(entry) != 0;
+    }
+    for (size_t i = 0; i < plan->detour_count; i++)
+        hops += plan->detours[i].hop != 0;
+    room.code += hops;
+    room.spans += hops;
+    while (hops != 0 && room.hop_capacity <= 2 * hops)
+        room.hop_capacity = 2 * room.hop_capacity ?: 2;
+    return room;
+}
+
+/* The notes hold the list, the table of hops and then the moved bytes. */
+static size_t hops_offset(const struct plan *plan)
+{
+    return round_up(sizeof(struct entry_list) + plan->entry_count * sizeof(struct entry),
+                    _Alignof(struct table));
+}
+
+static size_t moved_offset(const struct plan *plan, const struct room *room)
+{
+    return hops_offset(plan) + table_size(room->hop_capacity);
+}
+
+static void write_stubs(struct code *code, const struct plan *plan, const struct room *room)
+{
+    struct entry_list *const list = code->notes;
+    list_entries(list, plan);
+    stub_write_hook_addresses(code);
+    for (size_t i = 0; i < list->slot_count; i++)
+        stub_write_entry(code, &list->slots[i], 0);
+    save_moved(plan, list, (uint8_t *)list + moved_offset(plan, room));
+    for (size_t i = 0; i < list->function_count; i++) {
+        struct entry *const entry = &list->functions[i];
         uintptr_t called = 0;
         if (entry->plan.way == ENTRY_BY_CALL) {
             const uintptr_t call = entry->plan.start + entry->plan.kept;
@@ -211,6 +261,29 @@ static void write_stubs(struct code *code, const struct plan *plan)
         }
         stub_write_entry(code, entry, called);
     }
+
+    if (room->hop_capacity == 0)
+        return;
+    list->hops = table_create((char *)list + hops_offset(plan), room->hop_capacity);
+    for (size_t i = 0; i < plan->entry_count; i++)
+        describe_hop(code, list, hop_of(&plan->entries[i]), &plan->entries[i]);
+    for (size_t i = 0; i < plan->detour_count; i++)
+        describe_hop(code, list, plan->detours[i].hop, &plan->entries[plan->detours[i].entry]);
+}
+
+/* An executable with gaps between its segments is several loads. */
+static struct system_range extent_of(const struct plan_module *module)
+{
+    struct system_range extent = {UINTPTR_MAX, 0};
+    for (const Elf64_Phdr *header = module->headers;
+         header < module->headers + module->header_count; header++) {
+        const uintptr_t start = module->bias + header->p_vaddr;
+        if (header->p_type == PT_LOAD && start < extent.start)
+            extent.start = start;
+        if (header->p_type == PT_LOAD && start + header->p_memsz > extent.end)
+            extent.end = start + header->p_memsz;
+    }
+    return extent;
 }
 
 static bool find_segments(struct changes *changes, const struct plan_module *module)
@@ -232,7 +305,8 @@ static bool find_segments(struct changes *changes, const struct plan_module *mod
 static enum format_reason change_module(struct changes *changes, const struct plan *plan,
                                         const struct code *code, bool running)
 {
-    change_all(changes, plan, code->notes);
+    const struct entry_list *const list = code->notes;
+    change_all(changes, plan, list->entries);
     struct segment *const first = changes->segments, *const end = first + changes->segment_count;
     struct segment *begun = first;
     while (begun < end && !rewrite_is_writable(&begun->rewrite) &&
@@ -241,7 +315,7 @@ static enum format_reason change_module(struct changes *changes, const struct pl
     enum format_reason reason = FORMAT_REASON_NONE;
     if (begun == end) {
         changes->storing = true;
-        change_all(changes, plan, code->notes);
+        change_all(changes, plan, list->entries);
     } else {
         reason = rewrite_is_possible() ? FORMAT_REASON_OWN_CODE : FORMAT_REASON_REFUSED;
         stub_memory_drop(code);
@@ -262,20 +336,16 @@ static enum format_reason install(const struct load *load, const struct plan_mod
         return FORMAT_REASON_DEBUGGER;
     if (!find_segments(&changes, module))
         return FORMAT_REASON_NOT_DECODED;
-    size_t size = HOOK_ADDRESSES_SIZE, spans = 0, notes = 0;
-    for (const struct plan_entry *entry = plan->entries; entry < plan->entries + plan->entry_count;
-         entry++) {
-        const size_t moved = entry->slot == 0 ? entry->moved : 0;
-        size += ENTRY_STUB_SIZE + MOVED_SIZE_LIMIT(moved);
-        spans += ENTRY_STUB_SPANS + MOVED_SPAN_LIMIT(moved);
-        notes += sizeof(struct entry) + moved;
-    }
+    const struct room room = room_for(plan);
     struct code code;
-    if (!stub_memory_begin_area(load, size, spans, notes, &code))
+    if (!stub_memory_begin_area(load, extent_of(module), room.code, room.spans,
+                                moved_offset(plan, &room) + room.moved, &code))
         return FORMAT_REASON_NO_MEMORY;
-    write_stubs(&code, plan);
-    if (!stub_memory_finish(&code))
+    write_stubs(&code, plan, &room);
+    if (!stub_memory_finish(&code) || !stub_memory_protect()) {
+        stub_memory_drop(&code);
         return code.failed ? FORMAT_REASON_UNMOVABLE : FORMAT_REASON_REFUSED;
+    }
     return change_module(&changes, plan, &code, running);
 }
 

@@ -2,6 +2,7 @@
 /* Tells unwinders which of the program's code a stub stands for. Context: hook, for all. */
 #include <string.h>
 
+#include "entry_list.h"
 #include "patch/patch.h"
 #include "stub_memory.h"
 
@@ -47,10 +48,24 @@ static const struct made_up_frame pattern = {
     .return_rule_end = {0x22}, /* plus */
 };
 
+/* A hop lies in padding, or in bytes that another function no longer uses, so the module's own
+ * tables would be wrong for it. */
+static bool find_place(uintptr_t pc, struct stub_place *place)
+{
+    if (stub_memory_find(pc, place))
+        return true;
+    const uintptr_t stand_in = entry_list_find_hop(pc);
+    if (stand_in == 0 || !stub_memory_find(stand_in, place))
+        return false;
+    place->start = pc;
+    place->end = pc + 1;
+    return true;
+}
+
 bool patch_describe_frame(uintptr_t pc, struct patch_frame *frame)
 {
     struct stub_place place;
-    if (!stub_memory_find(pc, &place))
+    if (!find_place(pc, &place))
         return false;
     struct made_up_frame made = pattern;
     made.records = (uintptr_t)place.frame + offsetof(struct made_up_frame, common_size);
@@ -67,13 +82,13 @@ bool patch_describe_frame(uintptr_t pc, struct patch_frame *frame)
 bool patch_is_counting(uintptr_t pc)
 {
     struct stub_place place;
-    return stub_memory_find(pc, &place) && place.span->counting;
+    return find_place(pc, &place) && place.span->counting;
 }
 
 uintptr_t patch_redirect(uintptr_t pc)
 {
     struct stub_place place;
-    if (!stub_memory_find(pc, &place))
+    if (!find_place(pc, &place))
         return pc;
     return place.span->origin + (place.span->counting ? 0 : pc - place.start);
 }

@@ -23,8 +23,9 @@ struct stub_area {
     uintptr_t owner; /* the start of the module */
     size_t size, used;
     uint32_t span_count;
-    bool is_hot;
-    uint32_t block, stub_count; /* of a hot area: which HOT_AREA_STUBS counters it gives out */
+    struct system_range module; /* whose entries it holds; empty for a hot area */
+    bool is_hot, is_writable;
+    uint32_t block, counters_used; /* of a hot area: which HOT_AREA_STUBS counters it gives out */
 
     /* One mapping holds these three. Few frames are ever made, so most of it is never touched. */
     char *notes;
@@ -93,6 +94,7 @@ static struct stub_area *add_area(const struct load *load, size_t size, size_t s
     struct stub_span *const spans = (struct stub_span *)(records + notes_size);
     *area = (struct stub_area){.owner = load->start,
                                .size = size,
+                               .is_writable = true,
                                .notes = records,
                                .spans = spans,
                                .frames = (uint8_t *)(spans + span_limit),
@@ -130,7 +132,8 @@ static struct stub_area *add_hot_area(const struct load *load)
 static bool has_room_for_hot_stub(const struct stub_area *area, const struct load *load)
 {
     return area->code != 0 && area->is_hot && area->owner == load->start &&
-           area->stub_count < HOT_AREA_STUBS && area->used + STUB_SIZE_LIMIT <= area->size &&
+           area->counters_used + STUB_COUNTER_LIMIT <= HOT_AREA_STUBS &&
+           area->used + STUB_SIZE_LIMIT <= area->size &&
            area->span_count + STUB_SPAN_LIMIT <= HOT_AREA_SPANS;
 }
 
@@ -141,8 +144,8 @@ static struct code end_of(struct stub_area *area)
                          .size = area->used,
                          .spans = area->spans,
                          .span_count = area->span_count,
-                         .counter = area->block * HOT_AREA_STUBS + area->stub_count,
-                         .notes = area->notes + (size_t)area->stub_count * STUB_NOTES_SIZE};
+                         .next_counter = area->block * HOT_AREA_STUBS + area->counters_used,
+                         .notes = area->notes + (size_t)area->counters_used * STUB_NOTES_SIZE};
 }
 
 bool stub_memory_begin_hot(const struct load *load, struct code *code)
@@ -150,37 +153,61 @@ bool stub_memory_begin_hot(const struct load *load, struct code *code)
     struct stub_area *area = areas;
     while (area < areas + area_count && !has_room_for_hot_stub(area, load))
         area++;
+    if (area == areas + area_count && (area = add_hot_area(load)) == NULL)
+        return false;
     /* The whole area is made writable. For a part of it, the kernel would have to split the mapping
      * and join it again, which is slower. */
-    if (area == areas + area_count ? (area = add_hot_area(load)) == NULL
-                                   : !rewrite_set_writable(area->code, area->size, true))
+    if (!area->is_writable && !rewrite_set_writable(area->code, area->size, true))
         return false;
+    area->is_writable = true;
     *code = end_of(area);
     return true;
 }
 
-bool stub_memory_begin_area(const struct load *load, size_t size, size_t span_limit,
-                            size_t notes_size, struct code *code)
+bool stub_memory_begin_area(const struct load *load, struct system_range module, size_t size,
+                            size_t span_limit, size_t notes_size, struct code *code)
 {
     struct stub_area *const area =
         add_area(load, round_up(size, system_page_size), span_limit, notes_size);
-    if (area != NULL)
-        *code = end_of(area);
-    return area != NULL;
+    if (area == NULL)
+        return false;
+    area->module = module;
+    *code = end_of(area);
+    return true;
 }
 
 bool stub_memory_finish(const struct code *code)
 {
     struct stub_area *const area = code->area;
-    if (!rewrite_set_writable(area->code, area->size, false) || code->failed) {
-        if (area->used == 0)
-            remove_area(area);
+    area->counters_used = code->next_counter - area->block * HOT_AREA_STUBS;
+    if (code->failed)
         return false;
-    }
     area->used = round_up(code->size, STUB_ALIGNMENT);
-    area->stub_count++;
     STORE(area->span_count, code->span_count);
     return true;
+}
+
+bool stub_memory_protect(void)
+{
+    bool all_can_run = true;
+    for (struct stub_area *area = areas; area < areas + area_count; area++) {
+        if (area->code == 0 || !area->is_writable)
+            continue;
+        area->is_writable = !rewrite_set_writable(area->code, area->size, false);
+        all_can_run &= !area->is_writable;
+    }
+    return all_can_run;
+}
+
+void *stub_memory_notes_of(uintptr_t address)
+{
+    for (const struct stub_area *area = areas; area < areas + LOAD(area_count); area++) {
+        const uintptr_t code = LOAD(area->code);
+        if (code != 0 && LOAD(area->span_count) != 0 && address >= area->module.start &&
+            address < area->module.end && LOAD(area->code) == code)
+            return area->notes;
+    }
+    return NULL;
 }
 
 void stub_memory_drop(const struct code *code)

@@ -7,8 +7,9 @@
 #include "modules/modules.h"
 
 enum {
-    STUB_SIZE_LIMIT = 2048, /* these three are for the stub of a hot arc */
-    STUB_SPAN_LIMIT = 128,
+    STUB_SIZE_LIMIT = 3072, /* these four are for one stub of hot arcs */
+    STUB_SPAN_LIMIT = 256,
+    STUB_COUNTER_LIMIT = 16,
     STUB_NOTES_SIZE = 256,
     STUB_FRAME_SIZE = 128,
 };
@@ -28,20 +29,27 @@ struct code {
     size_t size;
     struct stub_span *spans;
     uint32_t span_count;
-    uint32_t counter; /* for a hot arc: an unused index in thread.stub_counters */
-    void *notes;      /* zeroed memory that lasts as long as the stubs */
-    bool failed;      /* something could not be written, so the code must not run */
+    uint32_t next_counter; /* for hot arcs: an unused index in thread.stub_counters */
+    void *notes;           /* memory that lasts as long as the stubs */
+    bool failed;           /* something could not be written, so the code must not run */
 };
 
-/* Begins the stub of one hot arc, for code in `load`. */
+/* Begins one stub of hot arcs, for code in `load`. */
 bool stub_memory_begin_hot(const struct load *load, struct code *code);
 
-/* Begins an area of its own for a module's entries. */
-bool stub_memory_begin_area(const struct load *load, size_t size, size_t span_limit,
-                            size_t notes_size, struct code *code);
+/* Begins an area of its own for the entries of the module that lies in `module`. Its notes are
+ * zeroed. */
+bool stub_memory_begin_area(const struct load *load, struct system_range module, size_t size,
+                            size_t span_limit, size_t notes_size, struct code *code);
 
-/* Makes the code ready to run. False if it has failed, and then its room is free again. */
+/* Keeps the code. False if it has failed; its room is then used again, but not its counters. */
 bool stub_memory_finish(const struct code *code);
+
+/* Makes all that was written ready to run, and no longer writable. */
+bool stub_memory_protect(void);
+
+/* The notes of the entries of the module at `address`, or NULL. Context: hook. */
+void *stub_memory_notes_of(uintptr_t address);
 
 /* Frees an area from stub_memory_begin_area, to which nothing leads. */
 void stub_memory_drop(const struct code *code);

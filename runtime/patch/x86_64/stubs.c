@@ -5,14 +5,23 @@
 #include "patch/state.h"
 #include "state/started.h"
 #include "state/thread.h"
+#include "x86/decoder.h"
 
-enum { SAVE_R11_SIZE = 5, EXCERPT_SIZE = PROLOGUE_LIMIT + EXCERPT_BODY + EXCERPT_PIECES * 14 };
+enum {
+    SAVE_R11_SIZE = 5,
+    R11 = 11,
+    LINK_MOVED_LIMIT = 16, /* a chain repeats this many moved bytes for each of its links */
+    LINK_SIZE = 80 + MOVED_SIZE_LIMIT(LINK_MOVED_LIMIT),
+    LINK_SPANS = 2 + MOVED_SPAN_LIMIT(LINK_MOVED_LIMIT),
+    EXCERPT_SIZE = PROLOGUE_LIMIT + EXCERPT_BODY + EXCERPT_PIECES * 14,
+};
 
-/* A link takes at most 80 bytes, and the rest of a chain 80. */
-_Static_assert(CHAIN_LINKS * 80 + MOVED_SIZE_LIMIT(ENTRY_MOVED_LIMIT) + EXCERPT_SIZE + 80 <=
+_Static_assert(CHAIN_LINKS *LINK_SIZE + MOVED_SIZE_LIMIT(ENTRY_MOVED_LIMIT) + EXCERPT_SIZE + 80 <=
                    STUB_SIZE_LIMIT,
                "the longest chain must fit");
-_Static_assert(MOVED_SPAN_LIMIT(ENTRY_MOVED_LIMIT) + 2 * EXCERPT_PIECES + 4 <= STUB_SPAN_LIMIT,
+_Static_assert(CHAIN_LINKS *LINK_SPANS + MOVED_SPAN_LIMIT(ENTRY_MOVED_LIMIT) + 2 * EXCERPT_PIECES +
+                       4 <=
+                   STUB_SPAN_LIMIT,
                "and so must its spans");
 
 /* The order of the addresses at the start of an area of entry stubs. */
@@ -30,33 +39,31 @@ static void emit_restore_r11(struct code *code)
     EMIT(code, 0x4c, 0x8b, 0x5c, 0x24, 0xf0); /* mov -16(%rsp), %r11 */
 }
 
-static void emit_counter_offset(struct code *code, uint32_t counter)
+/* A 64-bit instruction on the register `reg` and the memory at `offset` from `base`. */
+static void emit_on_memory(struct code *code, uint8_t opcode, unsigned reg, unsigned base,
+                           int32_t offset)
 {
-    emit_number(code, STUB_COUNTERS_OFFSET + counter * sizeof(uint64_t *), 4);
+    const size_t size = offset == (int8_t)offset ? 1 : 4;
+    EMIT(code, 0x48 | reg >> 3 << 2 | base >> 3, opcode,
+         (size == 1 ? 0x40 : 0x80) | (reg & 7) << 3 | (base & 7));
+    if ((base & 7) == X86_RSP)
+        EMIT(code, 0x24);
+    emit_number(code, (uint64_t)offset, size);
 }
 
-/* Returns the branch that is taken, with nothing counted, if the thread has no counter. */
-static size_t emit_count_in_r11(struct code *code, uint32_t counter)
+/* Counts in the register `reg`. Returns the branch that is taken, with nothing counted, if the
+ * thread has no counter. */
+static size_t emit_count(struct code *code, unsigned reg, uint32_t counter)
 {
-    EMIT(code, 0x64, 0x4c, 0x8b, 0x1c, 0x25); /* mov %fs:thread_current, %r11 */
+    const uint8_t high = (uint8_t)(reg >> 3), low = reg & 7;
+    EMIT(code, 0x64, 0x48 | high << 2, 0x8b, low << 3 | 4, 0x25); /* mov %fs:thread_current, reg */
     emit_number(code, (uint64_t)hook_tls_offset, 4);
-    EMIT(code, 0x4d, 0x8b, 0x9b); /* mov counter(%r11), %r11 */
-    emit_counter_offset(code, counter);
-    EMIT(code, 0x4d, 0x85, 0xdb, 0x0f, 0x84); /* test %r11, %r11; jz */
+    emit_on_memory(code, 0x8b, reg, reg, /* mov counter(reg), reg */
+                   (int32_t)(STUB_COUNTERS_OFFSET + counter * sizeof(uint64_t *)));
+    EMIT(code, 0x48 | high << 2 | high, 0x85, 0xc0 | low << 3 | low); /* test reg, reg */
+    EMIT(code, 0x0f, 0x84);                                           /* jz */
     const size_t no_counter = emit_forward(code);
-    EMIT(code, 0x49, 0xff, 0x03); /* incq (%r11) */
-    return no_counter;
-}
-
-static size_t emit_count_in_rbp(struct code *code, uint32_t counter)
-{
-    EMIT(code, 0x64, 0x48, 0x8b, 0x2c, 0x25); /* mov %fs:thread_current, %rbp */
-    emit_number(code, (uint64_t)hook_tls_offset, 4);
-    EMIT(code, 0x48, 0x8b, 0xad); /* mov counter(%rbp), %rbp */
-    emit_counter_offset(code, counter);
-    EMIT(code, 0x48, 0x85, 0xed, 0x0f, 0x84); /* test %rbp, %rbp; jz */
-    const size_t no_counter = emit_forward(code);
-    EMIT(code, 0x48, 0xff, 0x45, 0x00); /* incq (%rbp) */
+    emit_on_memory(code, 0xff, 0, reg, 0); /* incq (reg) */
     return no_counter;
 }
 
@@ -93,18 +100,18 @@ static uintptr_t origin_of(const struct entry *entry)
 
 static void emit_load_site(struct code *code, const struct callee *callee)
 {
-    if (callee->entry != NULL && callee->entry->plan.way == ENTRY_BY_CALL) {
-        EMIT(code, 0x4c, 0x8b, 0x9c, 0x24); /* mov depth+8(%rsp), %r11 */
-        emit_number(code, callee->entry->plan.depth + sizeof(uintptr_t), 4);
-    } else if (callee->entry != NULL || callee->hook.fentry) {
-        EMIT(code, 0x4c, 0x8b, 0x1c, 0x24); /* mov (%rsp), %r11 */
-    } else {
-        EMIT(code, 0x4c, 0x8b, 0x5d, 0x08); /* mov 8(%rbp), %r11 */
-    }
+    const struct entry *const entry = callee->entry;
+    if (entry != NULL && entry->plan.way == ENTRY_BY_CALL)
+        emit_on_memory(code, 0x8b, R11, X86_RSP, entry->plan.depth + (int32_t)sizeof(uintptr_t));
+    else if (entry != NULL || callee->hook.fentry)
+        emit_on_memory(code, 0x8b, R11, X86_RSP, 0);
+    else
+        emit_on_memory(code, 0x8b, R11, X86_RBP, sizeof(uintptr_t));
 }
 
-/* Does what the entry's moved instructions did. Returns whether control goes on behind them. */
-static bool emit_entry_work(struct code *code, const struct entry *entry)
+/* Does what the entry's moved bytes did, but for the first `done`. Returns whether control goes on
+ * behind them. */
+static bool emit_entry_work(struct code *code, const struct entry *entry, size_t done)
 {
     const struct plan_entry *const plan = &entry->plan;
     if (plan->slot != 0) {
@@ -112,10 +119,21 @@ static bool emit_entry_work(struct code *code, const struct entry *entry)
         emit_distance(code, plan->slot);
         return false;
     }
-    return emit_moved(code, &(struct moved){.bytes = entry->moved,
-                                            .address = plan->start + plan->kept,
-                                            .size = plan->moved,
+    return done >= plan->moved ||
+           emit_moved(code, &(struct moved){.bytes = entry->moved + done,
+                                            .address = plan->start + plan->kept + done,
+                                            .size = plan->moved - done,
                                             .lead = plan->kept});
+}
+
+static void emit_entry_work_and_return(struct code *code, const struct entry *entry)
+{
+    const uintptr_t rest = entry->plan.start + entry->plan.kept + entry->plan.moved;
+    if (!emit_entry_work(code, entry, 0))
+        return;
+    emit_begin_copy(code, rest);
+    EMIT(code, OPCODE_JUMP);
+    emit_distance(code, rest);
 }
 
 void stub_write_hook_addresses(struct code *code)
@@ -147,53 +165,97 @@ void stub_write_entry(struct code *code, struct entry *entry, uintptr_t called)
     if (plan->way == ENTRY_BY_CALL) {
         EMIT(code, OPCODE_JUMP);
         emit_distance(code, called);
-    } else if (emit_entry_work(code, entry)) {
-        const uintptr_t rest = plan->start + plan->kept + plan->moved;
-        emit_begin_copy(code, rest);
-        EMIT(code, OPCODE_JUMP);
-        emit_distance(code, rest);
+    } else {
+        emit_entry_work_and_return(code, entry);
     }
 }
 
-/* What follows the count in a hot stub. An empty excerpt for an entry says that its code is out of
- * reach, or cannot be repeated. */
-static void emit_after_count(struct code *code, const struct callee *callee,
-                             const struct excerpt *excerpt, uint32_t first_piece)
+/* What follows the count in an entry's hot stub. */
+static void emit_rest_of_entry(struct code *code, const struct entry *entry,
+                               const struct excerpt *excerpt, size_t done)
 {
-    const struct entry *const entry = callee->entry;
-    if (entry != NULL && entry->plan.slot == 0 && excerpt->count == 0)
+    if (entry->plan.slot == 0 && excerpt->count == 0)
         emit_jump(code, entry->past_count);
-    else if (entry == NULL || emit_entry_work(code, entry))
-        emit_pieces(code, excerpt, first_piece, excerpt->count);
+    else if (emit_entry_work(code, entry, done))
+        emit_pieces(code, excerpt, 0, excerpt->count);
 }
 
-void stub_write_direct(struct code *code, const struct callee *callee,
-                       const struct excerpt *excerpt)
+/* A function built with -pg has rbp to spare just after it has pushed that. */
+static void write_direct_to_hook(struct code *code, uint32_t counter, const struct excerpt *excerpt)
 {
-    const struct entry *const entry = callee->entry;
     const bool in_rbp = excerpt->rbp_free_at != 0;
-    /* The ABI lets a PLT change r11. */
-    const bool saves_r11 = !in_rbp && (entry == NULL || entry->plan.slot == 0);
-    const uintptr_t origin =
-        entry != NULL ? origin_of(entry) : excerpt->address + excerpt->rbp_free_at;
-    const uint32_t pieces_before = entry == NULL;
-    emit_pieces(code, excerpt, 0, pieces_before);
-    emit_begin_counting(code, origin, entry);
-    if (saves_r11)
+    const uintptr_t origin = excerpt->address + excerpt->rbp_free_at;
+    emit_pieces(code, excerpt, 0, 1);
+    emit_begin_counting(code, origin, NULL);
+    if (!in_rbp)
         emit_save_r11(code);
-    const size_t no_counter = (in_rbp ? emit_count_in_rbp : emit_count_in_r11)(code, code->counter);
-    if (saves_r11)
+    const size_t no_counter = emit_count(code, in_rbp ? X86_RBP : R11, counter);
+    if (!in_rbp)
+        emit_restore_r11(code);
+    emit_pieces(code, excerpt, 1, excerpt->count);
+
+    emit_begin_counting(code, origin, NULL);
+    emit_aim(code, no_counter, code_here(code));
+    if (!in_rbp)
+        emit_restore_r11(code);
+    emit_jump(code, origin);
+}
+
+/* Without a counter, it takes the frame down again and starts over at the entry. */
+static void write_direct_with_scratch(struct code *code, uint32_t counter,
+                                      const struct entry *entry, const struct shortcut *shortcut)
+{
+    const struct scratch *const scratch = &shortcut->scratch;
+    const uintptr_t first = entry->plan.start + entry->plan.kept;
+    emit_moved(code, &(struct moved){.bytes = shortcut->before_count,
+                                     .address = first,
+                                     .size = scratch->offset});
+    emit_begin_counting(code, first + scratch->offset, NULL);
+    const size_t no_counter = emit_count(code, scratch->number, counter);
+    emit_rest_of_entry(code, entry, &shortcut->excerpt, scratch->offset);
+
+    emit_begin_counting(code, first + scratch->offset, NULL);
+    emit_aim(code, no_counter, code_here(code));
+    if (scratch->pushed_at != SCRATCH_NOT_PUSHED)
+        emit_on_memory(code, 0x8b, scratch->number, X86_RSP, scratch->pushed_at); /* mov */
+    if (scratch->depth != 0)
+        emit_on_memory(code, 0x8d, X86_RSP, X86_RSP, scratch->depth); /* lea */
+    emit_begin_counting(code, first, NULL);
+    emit_jump(code, entry->stub);
+}
+
+/* The ABI lets a PLT change r11, so the stub of a library call need not save it. */
+static void write_direct_in_r11(struct code *code, uint32_t counter, const struct entry *entry,
+                                const struct excerpt *excerpt)
+{
+    const bool saves = entry->plan.slot == 0;
+    emit_begin_counting(code, origin_of(entry), entry);
+    if (saves)
+        emit_save_r11(code);
+    const size_t no_counter = emit_count(code, R11, counter);
+    if (saves)
         emit_restore_r11(code);
     /* mold's PLT tells the lazy resolver the symbol in r11. */
-    if (entry != NULL && !decode_does_nothing(entry->plan.start, entry->plan.kept))
+    if (!decode_does_nothing(entry->plan.start, entry->plan.kept))
         emit(code, (const void *)entry->plan.start, entry->plan.kept);
-    emit_after_count(code, callee, excerpt, pieces_before);
+    emit_rest_of_entry(code, entry, excerpt, 0);
 
-    emit_begin_counting(code, origin, entry);
+    emit_begin_counting(code, origin_of(entry), NULL);
     emit_aim(code, no_counter, code_here(code));
-    if (saves_r11)
+    if (saves)
         emit_restore_r11(code);
-    emit_jump(code, entry == NULL ? origin : entry->plan.start ?: entry->stub);
+    emit_jump(code, entry->plan.start ?: entry->stub);
+}
+
+void stub_write_direct(struct code *code, uint32_t counter, const struct callee *callee,
+                       const struct shortcut *shortcut)
+{
+    if (callee->entry == NULL)
+        write_direct_to_hook(code, counter, &shortcut->excerpt);
+    else if (shortcut->has_scratch)
+        write_direct_with_scratch(code, counter, callee->entry, shortcut);
+    else
+        write_direct_in_r11(code, counter, callee->entry, &shortcut->excerpt);
 }
 
 /* Returns the displacement that is to lead to the site's address. */
@@ -233,9 +295,12 @@ void stub_write_chain(struct code *code, const struct chain *chain, const struct
     site[0] = emit_compare_site(code);
     EMIT(code, 0x0f, 0x85); /* jne */
     const size_t others = emit_forward(code);
-    no_counter[0] = emit_count_in_r11(code, chain->counters[0]);
+    no_counter[0] = emit_count(code, R11, chain->counters[0]);
     emit_restore_r11(code);
-    emit_after_count(code, callee, excerpt, 0);
+    if (entry != NULL)
+        emit_rest_of_entry(code, entry, excerpt, 0);
+    else
+        emit_pieces(code, excerpt, 0, excerpt->count);
 
     emit_begin_counting(code, origin, entry);
     emit_aim(code, others, code_here(code));
@@ -248,25 +313,19 @@ void stub_write_chain(struct code *code, const struct chain *chain, const struct
     emit_way_to_hook(code, callee);
 
     for (uint32_t i = 1; i < chain->length; i++) {
+        emit_begin_counting(code, origin, NULL);
         emit_aim(code, found[i], code_here(code));
-        no_counter[i] = emit_count_in_r11(code, chain->counters[i]);
+        no_counter[i] = emit_count(code, R11, chain->counters[i]);
         emit_restore_r11(code);
-        emit_jump(code, entry != NULL ? entry->past_count : callee->hook.end);
+        if (entry != NULL && entry->plan.way != ENTRY_BY_CALL &&
+            entry->plan.moved <= LINK_MOVED_LIMIT)
+            emit_entry_work_and_return(code, entry);
+        else
+            emit_jump(code, entry != NULL ? entry->past_count : callee->hook.end);
     }
     for (uint32_t i = 0; i < chain->length; i++) {
         emit_aim(code, no_counter[i], way_to_hook);
         emit_aim(code, site[i], code_here(code));
         emit_number(code, chain->sites[i], 8);
     }
-}
-
-uintptr_t stub_chain_origin(const struct callee *callee)
-{
-    const struct entry *const entry = callee->entry;
-    if (entry == NULL)
-        return callee->hook.start;
-    /* Where no jump leads to the stub, its first instruction makes way. The chain repeats that. */
-    return entry->plan.way == ENTRY_BY_JUMP  ? entry->plan.start + entry->plan.kept
-           : entry->plan.way == ENTRY_BY_HOP ? entry->plan.hop
-                                             : entry->stub;
 }

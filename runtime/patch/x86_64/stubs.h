@@ -5,28 +5,13 @@
 #ifndef ARCPROF_PATCH_X86_64_STUBS_H
 #define ARCPROF_PATCH_X86_64_STUBS_H
 
+#include "callee.h"
 #include "emit.h"
-#include "excerpt.h"
-#include "plan/plan.h"
 
 enum {
-    CHAIN_LINKS = 16,
+    CHAIN_LINKS = STUB_COUNTER_LIMIT,
     ENTRY_STUB_SIZE = 40, /* at most, and the moved instructions */
     ENTRY_STUB_SPANS = 3, /* likewise */
-};
-
-/* A plan's entry that has its stub. */
-struct entry {
-    struct plan_entry plan;
-    uintptr_t stub;
-    uintptr_t past_count; /* in the stub */
-    const uint8_t *moved; /* the bytes as they were */
-};
-
-/* What brings a callee's calls to the hook: an entry's stub, or else its own call of a -pg hook. */
-struct callee {
-    const struct entry *entry;
-    struct hook_call hook;
 };
 
 /* The callers that one callee counts without the hook, hottest first. */
@@ -46,14 +31,11 @@ void stub_write_entry(struct code *code, struct entry *entry, uintptr_t called);
 
 /* Writes the stub that a direct call is pointed at. It counts the call, repeats what the callee
  * does before its count, and goes on with the excerpt. */
-void stub_write_direct(struct code *code, const struct callee *callee,
-                       const struct excerpt *excerpt);
+void stub_write_direct(struct code *code, uint32_t counter, const struct callee *callee,
+                       const struct shortcut *shortcut);
 
 /* Writes the stub that a callee jumps to in place of the hook. It finds the return address among
  * the chain's sites, counts, and jumps back. For the first site it runs the excerpt instead. */
 void stub_write_chain(struct code *code, const struct chain *chain, const struct excerpt *excerpt);
-
-/* Where a jump to the callee's chain is to be written. */
-uintptr_t stub_chain_origin(const struct callee *callee);
 
 #endif
