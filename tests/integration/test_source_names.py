@@ -29,7 +29,9 @@ def sampled_rows(work, *arguments):
 
 
 def source_calls(report):
-    return {row["source_name"]: row["calls"] for row in report.data["functions"] if row["calls"]}
+    """Of the program's own functions. Those of libraries are the partly counted ones."""
+    rows = [row for row in report.data["functions"] if row["calls"] and not row["calls_partial"]]
+    return {row["source_name"]: row["calls"] for row in rows}
 
 
 @pytest.mark.parametrize(
