@@ -34,6 +34,7 @@ static const char unaffected[] =
     "mkdir* rmdir chdir getcwd* readlink* realpath* ftruncate* fsync fdatasync dup* pipe* fcntl* "
     "flock mkstemp* umask chmod fchmod posix_fadvise* eventfd* timerfd_* epoll_create* epoll_ctl "
     "fdelt_chk socket socketpair bind listen shutdown getsockname getpeername "
+    "dirfd fdopendir chown fchown* futimens futimes* utime* link symlink mq_* "
     /* Time */
     "clock clock_get* time times timespec_get gettimeofday localtime* gmtime* mktime timegm "
     "difftime ctime* asctime* tzset alarm ualarm getitimer setitimer timer_* "

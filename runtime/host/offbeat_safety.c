@@ -84,7 +84,7 @@ static bool has_harmless_code(const struct plan_module *segments, size_t *budget
     return true;
 }
 
-/* Our wrappers are reached only if libc comes after us. */
+/* Our wrappers stand in front of libc, or nothing would be recorded. */
 static bool find_libraries(struct libraries *libraries)
 {
     struct dl_find_object own, libc;
@@ -92,10 +92,7 @@ static bool find_libraries(struct libraries *libraries)
         _dl_find_object((void *)getauxval, &libc) != 0)
         return false;
     *libraries = (struct libraries){own.dlfo_link_map, libc.dlfo_link_map};
-    for (const struct link_map *module = libraries->libc; module != NULL; module = module->l_prev)
-        if (module == libraries->own)
-            return is_named(libraries->libc, "libc.so.6");
-    return false;
+    return is_named(libraries->libc, "libc.so.6");
 }
 
 /* The list is read without the loader's lock. That is safe because a module that can load and

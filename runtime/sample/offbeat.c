@@ -51,7 +51,8 @@ bool offbeat_create(struct offbeat *offbeat, uint64_t period_ns)
 {
     if (offbeat->unsuited || !process_is_safe())
         return false;
-    *offbeat = (struct offbeat){.period_ns = period_ns};
+    *offbeat = (struct offbeat){.period_ns = period_ns,
+                                .cpu_ns = system_clock_ns(CLOCK_THREAD_CPUTIME_ID)};
     return posix_timer_create(&offbeat->timer, CLOCK_MONOTONIC);
 }
 
@@ -61,10 +62,9 @@ void offbeat_stop(struct offbeat *offbeat)
     offbeat->sampling = false;
 }
 
-bool offbeat_is_ready(const struct offbeat *offbeat)
+bool offbeat_is_unarmed(const struct offbeat *offbeat)
 {
-    return offbeat->timer.running && !offbeat->sampling &&
-           offbeat->ticked_ns >= 2 * timer_tick_ns();
+    return offbeat->timer.running && !offbeat->sampling;
 }
 
 /* Context: hook. */
@@ -118,6 +118,14 @@ bool offbeat_sent(const struct offbeat *offbeat, const siginfo_t *info)
            info->si_timerid == offbeat->timer.id;
 }
 
+/* Returns the CPU time that the thread has used since the last call. */
+static uint64_t advance_cpu_clock(struct offbeat *offbeat)
+{
+    const uint64_t before_ns = offbeat->cpu_ns;
+    offbeat->cpu_ns = system_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    return offbeat->cpu_ns - before_ns;
+}
+
 /* A prompt signal found the thread on a core, and stands for one period. A late one waited until
  * the thread got a core again, which mostly happens where a tick took it away, so it stands for
  * nothing. But if the thread has run for whole periods meanwhile, it had the signal blocked. */
@@ -140,9 +148,7 @@ uint64_t offbeat_read(struct offbeat *offbeat, enum interrupted state)
         return 0;
     /* The kernel restarts this wait, which has no wrapper. The thread is not woken again. */
     offbeat->unsuited |= state == INTERRUPTED_ASLEEP;
-    const uint64_t cpu_ns = system_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    const uint64_t used_ns = cpu_ns - offbeat->cpu_ns;
-    offbeat->cpu_ns = cpu_ns;
+    const uint64_t used_ns = advance_cpu_clock(offbeat);
     const uint64_t periods = count_periods(offbeat, used_ns);
     const int64_t due_ns =
         state == INTERRUPTED_RUNNING ? (int64_t)(periods * offbeat->period_ns) : 0;
@@ -157,6 +163,11 @@ uint64_t offbeat_read(struct offbeat *offbeat, enum interrupted state)
  * sampled twice. User code runs during a pause in a handler, or after a jump out of the wait. */
 uint64_t offbeat_note_ticks(struct offbeat *offbeat, struct kernel_time ticks, bool in_call)
 {
+    /* On a crowded core a thread can run between the ticks, and so far only they sample it. */
+    if (!offbeat->sampling) {
+        const uint64_t used_ns = advance_cpu_clock(offbeat);
+        ticks.all_ns = MAX(used_ns, ticks.kernel_ns);
+    }
     const bool running = offbeat->sampling && open_pauses == 0;
     const uint64_t user_ns = running ? 0 : ticks.all_ns - ticks.kernel_ns;
     offbeat->missed_ns += user_ns + (running && !in_call ? ticks.kernel_ns : 0);

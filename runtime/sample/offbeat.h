@@ -43,9 +43,8 @@ bool offbeat_is_possible(void);
 bool offbeat_create(struct offbeat *offbeat, uint64_t period_ns);
 void offbeat_stop(struct offbeat *offbeat);
 
-/* Whether the timer waits to be armed, and the thread has run for long enough to have left any
- * wrapper that it was in, unless a handler has interrupted it there. */
-bool offbeat_is_ready(const struct offbeat *offbeat);
+/* Whether the timer exists and waits to be armed. Context: hook. */
+bool offbeat_is_unarmed(const struct offbeat *offbeat);
 
 /* The caller knows that every wrapper on the thread's stack has paused the timer. */
 void offbeat_arm(struct offbeat *offbeat, uint64_t first_ns);

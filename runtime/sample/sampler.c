@@ -66,12 +66,19 @@ static const struct unwind_frame *innermost_frame(struct thread *thread, uint32_
     return leaf;
 }
 
-static bool has_signal_frame(const struct unwind_frame *frames, uint32_t count)
+/* A wrapper that began before the offbeat timer existed has not paused it. The thread has left any
+ * such wrapper if it is in the executable, or has run for two ticks since. But that does not hold
+ * in a handler, which may have interrupted the wrapper. */
+static bool may_arm_offbeat(const struct offbeat *offbeat, const struct unwind_frame *frames,
+                            uint32_t count)
 {
+    if (!offbeat_is_unarmed(offbeat))
+        return false;
     for (uint32_t i = 0; i < count; i++)
         if (frames[i].flags & UNWIND_SIGNAL)
-            return true;
-    return false;
+            return false;
+    const struct load *const load = modules_find(frames[0].pc);
+    return (load != NULL && load->permanent) || offbeat->ticked_ns >= 2 * timer_tick_ns();
 }
 
 /* Sets the sample's place and parent. */
@@ -87,8 +94,7 @@ static bool store_stack(struct thread *thread, const ucontext_t *context,
                                            .capacity = FRAME_LIMIT};
     uint32_t count = 0;
     bool cut = unwind_stack(&sample_of(thread)->unwinder, &request, &count) != UNWIND_COMPLETE;
-    if (offbeat_is_ready(&sample_of(thread)->timer.offbeat) && !cut &&
-        !has_signal_frame(request.frames, count))
+    if (!cut && may_arm_offbeat(&sample_of(thread)->timer.offbeat, request.frames, count))
         timer_arm_offbeat(&sample_of(thread)->timer);
     const uint32_t own_count = openmp_graft_origin(request.frames, &count, &cut);
     if (cut)

@@ -253,15 +253,10 @@ static void leave_tick_by_clock(void *pointer)
     leave_tick_if_due(timer, system_clock_ns(CLOCK_THREAD_CPUTIME_ID) - timer->returned_ns);
 }
 
-/* Context: hook. */
-static bool offbeat_waits_to_be_armed(const struct timer *timer)
+static void arm_offbeat_before_wait(void *pointer)
 {
-    return timer->offbeat.timer.running && !timer->offbeat.sampling;
-}
-
-static void arm_offbeat_before_wait(void *timer)
-{
-    if (offbeat_waits_to_be_armed(timer))
+    struct timer *const timer = pointer;
+    if (offbeat_is_unarmed(&timer->offbeat))
         timer_arm_offbeat(timer);
 }
 
@@ -286,7 +281,7 @@ void timer_before_wait(void)
     if (timer->may_leave_tick && ++timer->waits % WAITS_PER_LOOK == 0 && !sandbox_is_announced() &&
         !process_is_borrowed())
         guarded_call(leave_tick_by_clock, timer);
-    if (offbeat_waits_to_be_armed(timer) && !process_is_borrowed())
+    if (offbeat_is_unarmed(&timer->offbeat) && !process_is_borrowed())
         arm_offbeat_outside_handlers(timer);
 }
 

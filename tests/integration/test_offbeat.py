@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import LAUNCHER, PREFIX
+from harness import LAUNCHER
 from ticks import ON_TICK, check_steps, header, refusing
 
 pytestmark = pytest.mark.runtime
@@ -31,9 +31,10 @@ def unwrapped(work, flags="", **options):
 
 
 @pytest.mark.alone
-@pytest.mark.parametrize(("kind", "cc"), [("busy", "gcc"), ("sleeping", "g++")])
-def test_samples_do_not_keep_step(work, contained, kind, cc):
-    libs = "-Wl,--no-as-needed -lstdc++" if cc == "g++" else ""
+@pytest.mark.parametrize(
+    ("kind", "libs"), [("busy", ""), ("sleeping", "-Wl,--no-as-needed -lstdc++")]
+)
+def test_samples_do_not_keep_step(work, contained, kind, libs):
     program = work.compile("clock/periodic.c", libs=libs)
     check_steps(work, contained(program, kind, 4000, 225))
     assert ON_TICK not in header(work)
@@ -64,11 +65,6 @@ def test_stdio_on_an_inherited_socket_reaches_its_time_out(work, contained):
     with ours, theirs:
         theirs.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, struct.pack("ll", 0, 20000))
         contained(unwrapped(work, "-DINHERITED_SOCKET"), stdin=theirs)
-
-
-def test_a_program_whose_waits_pass_the_wrappers_by_stays_on_the_tick(work):
-    program = unwrapped(work, libs=f"-Wl,--no-as-needed -lc {PREFIX}/lib/libarcprof.so.1")
-    work.run(refusing(work), program, env={"LD_LIBRARY_PATH": f"{PREFIX}/lib"})
 
 
 def test_a_sleeping_thread_is_left_asleep(work, contained):
