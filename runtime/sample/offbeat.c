@@ -7,7 +7,7 @@
 #include "sample/state.h"
 
 /* A pause reprograms the processor's timer twice, which takes microseconds on a virtual machine. */
-enum { SHORTEST_STRETCH_NS = 150000, JUDGED_EVERY_NS = 32000000 };
+enum { SHORTEST_STRETCH_NS = 250000, JUDGED_EVERY_NS = 32000000 };
 
 /* The timer may sample wrongly for this many ticks, and for this part of the time beyond them. */
 enum { MISSED_TICKS = 6, MISSED_FRACTION = 32 };
