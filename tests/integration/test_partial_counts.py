@@ -77,7 +77,9 @@ def test_gnu_tables_keep_their_layout(runs):
     malloc = gprof_text.graph(tables)[MALLOC]
     assert (malloc.line.calls, malloc.spontaneous) == (None, True)
     assert malloc.parents["grow"].calls == "3000/3014"
-    assert re.search(r"^Partly counted, only as called from allocators: .* malloc 3014\+", tables, re.M)
+    assert re.search(
+        r"^Partly counted, only as called from allocators: .* malloc 3014\+", tables, re.M
+    )
     assert f"=> {MALLOC}: 3000 calls," in text(runs, "pg", "-b", "-Agrow")
 
 
@@ -138,7 +140,7 @@ def test_a_filter_does_not_take_counted_callers_for_all(runs):
 
 
 def test_a_linker_gets_no_library_symbols(runs):
-    assert text(runs, "pg", "--order", "-b").split() == "main grow label copy sort order".split()
+    assert text(runs, "pg", "--order", "-b") == "main\ngrow\nlabel\ncopy\nsort\norder\n"
 
 
 def test_a_sum_with_uncounted_library_calls_is_partial(runs):
@@ -195,3 +197,23 @@ def test_a_count_that_the_base_lacks_was_unknown(runs):
 def test_one_more_call_to_malloc_trips_the_gate(runs):
     done = runs.gprof_report("more", "--diff=pg", *GATE, status=3)
     assert "malloc: calls from counted modules grew from 3014 to 3015" in done.stderr
+
+
+def test_a_function_that_was_left_alone_has_no_count_and_its_share_is_told(work):
+    work.write(
+        "alone.c",
+        r"""
+        /* `loop` leads back into the first five bytes, where a patch would put its jump. */
+        __asm__(".text; .globl hard; .type hard, @function; hard: .cfi_startproc;"
+                "mov %rdi, %rcx; 1: loop 1b; ret; .cfi_endproc; .size hard, . - hard");
+        void hard(long rounds);
+        int main(void) { for (int i = 0; i < 50; i++) hard(2000000); }
+        """,
+    )
+    work.launch("--count", work.compile("alone.c", flags="-O2 -g", link=False))
+    report = work.report()
+    assert state(report.function("hard")) == (None, False)
+    assert arc(report, "main", "hard")["calls"] is None
+    told = re.search(r"no count: 1, with (.*)% of the time \(1 with", str(report.data["header"]))
+    assert float(told[1]) == pytest.approx(100 * report.share("self", "hard"), abs=0.06)
+    assert "(hard:" not in work.gprof_report("-C", "-z").stdout

@@ -41,7 +41,7 @@ void sort(int depth)
 
 int main(int argc, char **argv)
 {
-    grow(argc > 1 ? atoi(argv[1]) : 3000);
+    grow(argc > 1 ? (int)strtol(argv[1], NULL, 10) : 3000);
     for (int i = 0; i < 14; i++)
         label();
     copy();
