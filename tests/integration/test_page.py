@@ -136,7 +136,11 @@ class TestInBrowser:
         totals = [float(re.sub(r"[<,]| .*", "", row["total"]) or 0) for row in rows]
         assert totals == pytest.approx([1000 * f["total"] for f in functions[: len(rows)]], abs=1)
         page.click("#functions th[data-key=calls] button")
-        calls = {f["name"]: counted(f["calls"]) for f in functions}
+        calls = {
+            name: counted(f["calls"]) + "+" * f["calls_partial"]
+            for f in functions
+            for name in (f["name"], f"{f['source_name']} {f['module']}")  # a library's has a tag
+        }
         assert [row for row in page.rows("functions") if row["calls"] != calls[row["name"]]] == []
 
     def test_filters_leave_counts_unknown(self, work, page, path):
