@@ -121,7 +121,7 @@ def test_group_by_module_and_by_file(work, modules):
         f"25.0% 500 ms 100.0% {modules / 'sort.c'}",
     ]
     assert work.report("--group=module").data["groups"][0] == pytest.approx(
-        {"name": "prog", "self": 1.5, "total": 2, "calls": 5105}
+        {"name": "prog", "self": 1.5, "total": 2, "calls": 5105, "calls_partial": False}
     )
     work.gprof_report("--group=module", "--format=svg", status=2)
 
