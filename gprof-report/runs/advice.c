@@ -30,15 +30,15 @@ static const char *advice_on_executable(const struct elf_file *elf)
     if (mentions(elf, "mcount") || mentions(elf, "__fentry__") ||
         mentions(elf, "__cyg_profile_func_enter"))
         return "It is not linked with -larcprof: add that, or run it as 'arcprof PROGRAM'";
-    return "It was not compiled with -pg: build with 'cc -pg ... -larcprof', or run 'arcprof "
-           "PROGRAM' for times without counts";
+    return "It was not compiled with -pg: run 'arcprof --count PROGRAM', or build with 'cc -pg ... "
+           "-larcprof'";
 }
 
 const char *advice_on_recording(const char *program)
 {
     if (program == NULL)
-        return "To record a run, build with 'cc -pg ... -larcprof' and run the program, or run "
-               "'arcprof PROGRAM'";
+        return "To record a run, run 'arcprof --count PROGRAM', or build with 'cc -pg ... "
+               "-larcprof' and run the program";
     struct error ignored;
     struct elf_file *elf = elf_open(program, &ignored);
     if (elf == NULL)

@@ -55,7 +55,11 @@ static void add_random_code(struct profile *profile, uint64_t *seed)
 {
     code_add_module(profile_edit_code(profile),
                     &(struct module){WORD, WORD, FLIP ? WORD : NULL, NULL, (uint16_t)BITS, 8, FLIP,
-                                     FLIP, FLIP, FLIP, FLIP, (int64_t)BITS});
+                                     FLIP, FLIP, FLIP, FLIP, (int64_t)BITS,
+                                     1 + random_below(seed, 15), (uint32_t)BITS});
+    profile_add_omission(profile, &(struct omission){ANY(code->modules), OMITTED_FUNCTIONS,
+                                                     (uint32_t)BITS, (uint32_t)BITS});
+    profile_add_count_request(profile, WORD, FLIP);
     const uint32_t index = code_add_source(profile_edit_code(profile), WORD);
     struct source *source = &profile->code->sources.items[index];
     source->text = FLIP ? WORD : NULL;
@@ -63,7 +67,8 @@ static void add_random_code(struct profile *profile, uint64_t *seed)
     code_add_function(profile_edit_code(profile),
                       &(struct function){WORD, WORD, FLIP ? WORD : NULL, FLIP ? WORD : NULL,
                                          ANY(code->modules), ANY_OR_NONE(code->sources),
-                                         (uint32_t)BITS, random_below(seed, 4), BITS, BITS});
+                                         (uint32_t)BITS, random_below(seed, 4), (uint32_t)BITS,
+                                         BITS, BITS});
     code_add_inlined_body(profile_edit_code(profile),
                           &(struct inlined_body){WORD, ANY_OR_NONE(code->sources), (uint32_t)BITS,
                                                  ANY_OR_NONE(code->inlined_bodies),
