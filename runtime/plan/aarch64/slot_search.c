@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Finds the PLT's entries, and the calls that go past the PLT. Context: signal, for all. */
+#include <string.h>
+
 #include "plan/aarch64/plt.h"
 #include "plan/slots.h"
 
@@ -51,6 +53,13 @@ static uint32_t offset_of_load(uint32_t instruction)
 static bool is_branch_to_register(uint32_t instruction)
 {
     return (instruction & 0xffdffc1f) == 0xd61f0000;
+}
+
+/* bl, blr or ret, after which x0 to x17 hold nothing from before. */
+static bool ends_temporaries(uint32_t instruction)
+{
+    return (instruction & 0xfc000000) == 0x94000000 || (instruction & 0xfffffc1f) == 0xd63f0000 ||
+           (instruction & 0xfffffc1f) == 0xd65f0000;
 }
 
 /* The instructions of a PLT entry from its adrp to its br, which the header has too. */
@@ -168,6 +177,8 @@ static void note_calls_past_plt(struct slots *slots, const uint32_t *code, const
                    loaded[base]->kind == SLOT_OF_CODE) {
             slots_miss(slots, loaded[base]);
         }
+        if (ends_temporaries(*code))
+            memset(loaded, 0, (X17 + 1) * sizeof(uintptr_t));
     }
 }
 
