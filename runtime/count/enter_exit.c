@@ -40,7 +40,7 @@ static void start_timing(void *counter)
     timed_enter(shadow_state.top, counter);
 }
 
-void enter_linked(struct shadow_frame *frame, const struct timing_link *link)
+void enter_linked(struct shadow_frame *frame, const struct timing_link *link, uint64_t now)
 {
     uint64_t *const counter = LOAD(link->counter);
     uint64_t *const callee_running = LOAD(link->callee_running);
@@ -49,21 +49,29 @@ void enter_linked(struct shadow_frame *frame, const struct timing_link *link)
     if (!LIKELY(timing != NULL))
         return;
     arch_increment(counter);
-    timing_begin(frame, timing, callee_running, ticks_now());
+    timing_begin(frame, timing, callee_running, now);
 }
 
-void enter_unlinked(struct shadow_frame *frame, struct format_arc *arc)
+void enter_unlinked(struct shadow_frame *frame, struct format_arc *arc, uint64_t now)
 {
     struct format_trace *const ring = trace_ring();
     arch_increment(&arc->count);
     if (LIKELY(ring != NULL && !timed_is_paused(arc))) {
         frame->arc = arc;
-        trace_add(ring, frame, arc, ticks_now(), FORMAT_EVENT_ENTRY);
+        trace_add(ring, frame, arc, now, FORMAT_EVENT_ENTRY);
         return;
     }
     timed_ignore(frame);
     if (!timed_is_paused(arc))
         run_slowly(start_timing, arc);
+}
+
+void enter_at_any_clock(struct shadow_frame *frame, uintptr_t cached)
+{
+    if (cached & SHADOW_LINKED)
+        enter_linked(frame, shadow_cached_address(cached), ticks_now());
+    else
+        enter_unlinked(frame, shadow_cached_address(cached), ticks_now());
 }
 
 #ifndef HOOKS_HAVE_ENTRY_HOOK
@@ -92,10 +100,8 @@ EXPORT void __cyg_profile_func_enter(void *function, void *site)
     struct shadow_frame *const frame = shadow_push(&call, cached & SHADOW_INLINED);
     if (LIKELY(!(cached & SHADOW_TIMED)))
         arch_increment(shadow_cached_address(cached));
-    else if (cached & SHADOW_LINKED)
-        enter_linked(frame, shadow_cached_address(cached));
     else
-        enter_unlinked(frame, shadow_cached_address(cached));
+        enter_at_any_clock(frame, cached);
 }
 #endif
 
@@ -108,21 +114,31 @@ static NOINLINE void exit_otherwise(uintptr_t function, uintptr_t site, uintptr_
 
 static NOINLINE void exit_timed(struct shadow_frame *top)
 {
-    const uint64_t now = ticks_now();
+    const uint64_t now = arch_ticks();
     struct timing *const timing = LOAD(top->timing);
-    if (LIKELY(timing != NULL))
-        timing_end(top, timing, now);
+    if (!LIKELY(timing != NULL)) {
+        shadow_pop(top);
+        return;
+    }
+    const struct timing_span span = timing_end(top, now);
     shadow_pop(top);
+    timing_record_quickly(timing, span);
 }
 
 static NOINLINE void exit_traced(struct shadow_frame *top)
 {
-    const uint64_t now = ticks_now();
+    const uint64_t now = arch_ticks();
     struct format_trace *const ring = trace_ring();
     const struct format_arc *const arc = LOAD(top->arc);
     top->arc = NULL;
     if (LIKELY(ring != NULL && arc != NULL))
         trace_add(ring, top, arc, now, 0);
+    shadow_pop(top);
+}
+
+static NOINLINE void exit_by_system_clock(struct shadow_frame *top)
+{
+    timed_exit(top, ticks_now());
     shadow_pop(top);
 }
 
@@ -139,8 +155,10 @@ EXPORT void __cyg_profile_func_exit(void *function, void *site)
                    top->site == (uintptr_t)site)) {
             if (path == EXIT_TIMED)
                 exit_timed(top);
-            else
+            else if (LIKELY(path == EXIT_TRACED))
                 exit_traced(top);
+            else
+                exit_by_system_clock(top);
             return;
         }
     }

@@ -48,7 +48,9 @@ static void allow_quick_paths(void)
                                                   [FORMAT_MODE_TRACE] = EXIT_TRACED};
     shadow_state.jump = JUMP_NONE;
     shadow_state.limit = shadow_state.shadow->frames + SHADOW_LIMIT - 1;
-    shadow_state.exit_path = paths[settings.mode];
+    shadow_state.exit_path = settings.mode == FORMAT_MODE_COUNT || ticks.from_processor
+                                 ? paths[settings.mode]
+                                 : EXIT_BY_SYSTEM_CLOCK;
 }
 
 void shadow_note_jump(enum shadow_jump jump)

@@ -35,7 +35,7 @@ struct shadow {
 enum shadow_jump { JUMP_NONE, JUMP_EXCEPTION, JUMP_LONGJMP };
 
 /* Which quick path of the exit hook applies, if any. */
-enum shadow_exit_path { EXIT_SLOWLY, EXIT_COUNTED, EXIT_TIMED, EXIT_TRACED };
+enum shadow_exit_path { EXIT_SLOWLY, EXIT_COUNTED, EXIT_TIMED, EXIT_TRACED, EXIT_BY_SYSTEM_CLOCK };
 
 /* In TLS rather than struct thread: a forked child goes on with its parent's calls. */
 struct shadow_state {

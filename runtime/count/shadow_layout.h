@@ -23,4 +23,7 @@
 #define SHADOW_LINKED 4
 #define SHADOW_MARKS 7
 
+/* In struct ticks. */
+#define TICKS_FROM_PROCESSOR 0
+
 #endif

@@ -5,6 +5,7 @@
 
 #include "arch.h"
 #include "base/system.h"
+#include "count/shadow_layout.h"
 
 struct ticks {
     bool from_processor;
@@ -12,6 +13,9 @@ struct ticks {
     uint64_t per_second;
     uint64_t realtime_at_zero_ns; /* what CLOCK_REALTIME read when the counter was 0 */
 };
+
+_Static_assert(offsetof(struct ticks, from_processor) == TICKS_FROM_PROCESSOR,
+               "the entry hook reads it there");
 
 extern __attribute__((visibility("hidden"))) struct ticks ticks;
 

@@ -8,11 +8,14 @@
 
 _Static_assert(offsetof(struct format_arc, count) == 0, "a counter's address is its arc's");
 
+struct trace_constants trace_constants;
+
 void timed_prepare(void)
 {
     if (settings.mode == FORMAT_MODE_COUNT)
         return;
     ticks_prepare();
+    trace_prepare();
     timing_prepare();
 }
 
@@ -89,6 +92,6 @@ void timed_exit(struct shadow_frame *frame, uint64_t now)
     if (arc != NULL && ring != NULL)
         trace_add(ring, frame, arc, now, 0);
     if (timing != NULL)
-        timing_end(frame, timing, now);
+        timing_record(timing, timing_end(frame, now));
     timed_ignore(frame);
 }

@@ -23,7 +23,7 @@ uint64_t timed_now(void);
 /* Starts a frame whose arc has this counter, which may be NULL. Context: signal. */
 void timed_enter(struct shadow_frame *frame, uint64_t *counter);
 
-/* Ends a frame at a time from timed_now, unless it has ended. Context: signal. */
+/* Ends a frame at a time from timed_now, unless it has ended. Context: hook. */
 void timed_exit(struct shadow_frame *frame, uint64_t now);
 
 /* Whether the arc is the one that stands for all in a pause. Context: hook. */

@@ -13,16 +13,36 @@
 
 struct timing_constants timing_constants;
 
+enum { FRACTION_BITS = 8 };
+
+/* The bucket within an octave, by the bits that follow a number's leading one. */
+static uint8_t bucket_of_fraction[1 << FRACTION_BITS];
+
+/* Context: hook. */
+static unsigned bucket_of(uint64_t ns)
+{
+    const unsigned zeros = (unsigned)__builtin_clzll(ns | 1);
+    const unsigned bucket = (63 - zeros) * FORMAT_BUCKETS_PER_OCTAVE +
+                            bucket_of_fraction[ns << zeros << 1 >> (64 - FRACTION_BITS)];
+    return bucket < FORMAT_BUCKETS ? bucket : FORMAT_BUCKETS - 1;
+}
+
 void timing_prepare(void)
 {
     /* 256 * 2^(i / 8), rounded. */
     static const uint16_t starts[FORMAT_BUCKETS_PER_OCTAVE] = {256, 279, 304, 332,
                                                                362, 395, 431, 470};
     for (size_t bucket = 0; bucket < LENGTH_OF(starts); bucket++)
-        for (size_t i = starts[bucket] - starts[0]; i <= UINT8_MAX; i++)
-            timing_constants.bucket_of_fraction[i] = (uint8_t)bucket;
+        for (size_t i = starts[bucket] - starts[0]; i < sizeof bucket_of_fraction; i++)
+            bucket_of_fraction[i] = (uint8_t)bucket;
     for (size_t count = 0; count < TIMING_SHORT_TICKS; count++)
-        timing_constants.bucket_of_short_call[count] = (uint8_t)timing_bucket(ticks_to_ns(count));
+        timing_constants.bucket_of_short_call[count] = (uint8_t)bucket_of(ticks_to_ns(count));
+}
+
+void timing_record(struct timing *timing, struct timing_span span)
+{
+    const uint64_t elapsed_ns = ticks_to_ns(span.elapsed);
+    timing_add_call(timing, bucket_of(elapsed_ns), elapsed_ns, ticks_to_ns(span.self));
 }
 
 /* Context: hook. */
@@ -116,7 +136,7 @@ void timing_move(struct format_timing *to, struct format_timing *from)
     to->total_ns += from->total_ns;
     to->outermost_ns += from->outermost_ns;
     to->self_ns += from->self_ns;
-    for (unsigned i = timing_bucket(from->min_ns), last = timing_bucket(from->max_ns); i <= last;
+    for (unsigned i = bucket_of(from->min_ns), last = bucket_of(from->max_ns); i <= last;
          i++) {
         to->buckets[i] += from->buckets[i];
         from->buckets[i] = 0;

@@ -30,8 +30,6 @@ struct timing_constants {
     uint64_t inner_ticks, outer_ticks;
     /* Short calls are the most frequent, so their bucket is looked up directly by their ticks. */
     uint8_t bucket_of_short_call[TIMING_SHORT_TICKS];
-    /* The bucket within an octave, by the byte that follows a number's leading one. */
-    uint8_t bucket_of_fraction[UINT8_MAX + 1];
 };
 
 extern __attribute__((visibility("hidden"))) struct timing_constants timing_constants;
@@ -52,15 +50,6 @@ struct format_timing *timing_end_thread(const struct timed *timed, const struct 
 
 /* Adds the calls of `from` to `to`, and leaves none in `from`. Context: signal. */
 void timing_move(struct format_timing *to, struct format_timing *from);
-
-/* Context: hook. */
-static ALWAYS_INLINE unsigned timing_bucket(uint64_t ns)
-{
-    const unsigned zeros = (unsigned)__builtin_clzll(ns | 1);
-    const unsigned bucket = (63 - zeros) * FORMAT_BUCKETS_PER_OCTAVE +
-                            timing_constants.bucket_of_fraction[ns << zeros << 1 >> 56];
-    return bucket < FORMAT_BUCKETS ? bucket : FORMAT_BUCKETS - 1;
-}
 
 /* Takes no branch, since the sign is as good as random for short calls. Context: hook. */
 static ALWAYS_INLINE uint64_t at_least_zero(uint64_t difference)
@@ -92,39 +81,54 @@ static ALWAYS_INLINE void timing_begin(struct shadow_frame *frame, struct timing
     STORE(frame->timing, timing);
 }
 
-/* Adds that call to its entry. False, with nothing done, if a fork has wiped the timing.
- * Context: hook. */
-static ALWAYS_INLINE bool timing_end(struct shadow_frame *frame, struct timing *timing,
-                                     uint64_t now)
+/* How long a call took, in ticks. */
+struct timing_span {
+    uint64_t elapsed, self;
+};
+
+/* Stops timing it. Context: hook. */
+static ALWAYS_INLINE struct timing_span timing_end(struct shadow_frame *frame, uint64_t now)
+{
+    frame->timing = NULL;
+    const uint64_t elapsed =
+        at_least_zero(timing_read_clock(now, timing_constants.inner_ticks) - frame->start_ticks);
+    frame[-1].callee_ticks += elapsed;
+    return (struct timing_span){elapsed, at_least_zero(elapsed - frame->callee_ticks)};
+}
+
+/* Context: hook. */
+static ALWAYS_INLINE void timing_add_call(struct timing *timing, unsigned bucket,
+                                          uint64_t elapsed_ns, uint64_t self_ns)
 {
     uint64_t *const callee_running = LOAD(timing->callee_running);
     struct format_timing *const entry = LOAD(timing->entry);
     if (!LIKELY(entry != NULL))
-        return false;
-    frame->timing = NULL;
-    uint64_t elapsed = timing_read_clock(now, timing_constants.inner_ticks) - frame->start_ticks;
-    uint64_t elapsed_ns;
-    /* The bucket comes first, since later loads may wait until the store's address is known. */
-    if (LIKELY(elapsed < TIMING_SHORT_TICKS)) {
-        entry->buckets[timing_constants.bucket_of_short_call[elapsed]]++;
-        elapsed_ns = ticks_few_to_ns(elapsed);
-        entry->self_ns += ticks_few_to_ns(at_least_zero(elapsed - frame->callee_ticks));
-    } else {
-        elapsed = at_least_zero(elapsed);
-        elapsed_ns = ticks_to_ns(elapsed);
-        entry->buckets[timing_bucket(elapsed_ns)]++;
-        entry->self_ns += ticks_to_ns(at_least_zero(elapsed - frame->callee_ticks));
-    }
-    frame[-1].callee_ticks += elapsed;
-    entry->total_ns += --timing->running == 0 ? elapsed_ns : 0;
-    entry->outermost_ns += --*callee_running == 0 ? elapsed_ns : 0;
+        return;
+    entry->buckets[bucket]++;
+    entry->self_ns += self_ns;
+    if (--timing->running == 0)
+        entry->total_ns += elapsed_ns;
+    if (LIKELY(--*callee_running == 0))
+        entry->outermost_ns += elapsed_ns;
     if (!LIKELY(elapsed_ns >= entry->min_ns))
         entry->min_ns = elapsed_ns;
     if (!LIKELY(elapsed_ns <= entry->max_ns))
         entry->max_ns = elapsed_ns;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     entry->calls++;
-    return true;
+}
+
+/* Adds a finished call of any length. Context: hook. */
+void timing_record(struct timing *timing, struct timing_span span);
+
+/* The same, and quicker for a short one. Context: hook. */
+static ALWAYS_INLINE void timing_record_quickly(struct timing *timing, struct timing_span span)
+{
+    if (LIKELY(span.elapsed < TIMING_SHORT_TICKS))
+        timing_add_call(timing, timing_constants.bucket_of_short_call[span.elapsed],
+                        ticks_few_to_ns(span.elapsed), ticks_few_to_ns(span.self));
+    else
+        timing_record(timing, span);
 }
 
 #endif

@@ -16,9 +16,26 @@ static inline struct format_trace *trace_ring(void)
     return LOAD(count_of(thread_current)->timed.ring);
 }
 
+/* The size of every ring, in the forms that the hooks need. */
+struct trace_constants {
+    uint64_t last_slot;
+    unsigned lap_shift;
+};
+
+extern __attribute__((visibility("hidden"))) struct trace_constants trace_constants;
+
+/* Context: signal. */
+static inline void trace_prepare(void)
+{
+    trace_constants = (struct trace_constants){settings.trace_events - 1,
+                                               (unsigned)__builtin_ctzll(settings.trace_events)};
+}
+
 /* Context: hook. */
 static ALWAYS_INLINE void trace_publish(struct format_event *slot, const struct format_event *event)
 {
+    /* Hides where the pointer came from, or gcc works out each field's address anew. */
+    __asm__("" : "+r"(slot));
     STORE(slot->ledger, 0);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     slot->time_ns = event->time_ns;
@@ -34,13 +51,13 @@ static ALWAYS_INLINE void trace_add(struct format_trace *ring, const struct shad
 {
     const uint64_t time_ns = ticks_to_realtime_ns(now);
     const uint64_t number = arch_take_next(&ring->written);
-    const uint64_t lap = number >> __builtin_ctzll(settings.trace_events);
+    const uint64_t lap = number >> trace_constants.lap_shift;
     const uint32_t depth = (uint32_t)(frame - (shadow_state.shadow->frames + 1));
     const struct format_event event = {.time_ns = time_ns,
                                        .place = arc->callee,
                                        .tag = FORMAT_EVENT_TAG(lap, depth, entry),
                                        .ledger = arc->ledger};
-    trace_publish(&ring->events[number & (settings.trace_events - 1)], &event);
+    trace_publish(&ring->events[number & trace_constants.last_slot], &event);
     if (LIKELY(depth < FORMAT_OPEN_CALLS) && entry)
         trace_publish(&ring->open[depth], &event);
     else if (LIKELY(depth < FORMAT_OPEN_CALLS))

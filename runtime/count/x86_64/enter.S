@@ -68,8 +68,14 @@ __cyg_profile_func_enter:
 6:  PUSH_FRAME
     mov %r10, %rdi
     mov %rax, %rsi
+    cmpb $0, ticks + TICKS_FROM_PROCESSOR(%rip)
+    je enter_at_any_clock
+    mov %eax, %ecx
+    rdtsc
+    shl $32, %rdx
+    or %rax, %rdx
     and $~SHADOW_MARKS, %rsi
-    test $SHADOW_LINKED, %al
+    test $SHADOW_LINKED, %cl
     jnz enter_linked
     jmp enter_unlinked
 
