@@ -5,6 +5,7 @@ import pytest
 import cases
 from emulation import CLANG, GCC, PROTECTED, QEMU, SYSROOT, build_runtime, link_flags
 from harness import need
+from timed_reports import function_times
 from unwinder import (
     SPECIAL_STACKS,
     STACK_SHAPES,
@@ -94,3 +95,20 @@ def test_unwinder_in_the_lazy_resolver(work, unwinder):
 def test_branch_protection_survives_linking_with_the_runtime(work, libdir):
     notes = work.run("readelf", "--notes", libdir / "libarcprof.a").stdout
     assert "BTI, PAC" in notes
+
+
+@pytest.mark.parametrize("mode", ["time", "trace"])
+def test_calls_are_timed_and_traced(work, libdir, mode):
+    """The entry hook is in C here, and in assembly on x86-64."""
+    source = work.write(
+        "calls.c", "void leaf(void) {} int main(void) { for (int i = 0; i < 100; i++) leaf(); }"
+    )
+    libs = " ".join(link_flags(libdir))
+    program = work.compile(source, flags="-finstrument-functions", cc=GCC, libs=libs, link=False)
+    work.run(*QEMU, program, env={"ARCPROF_MODE": mode})
+    report = work.report()
+    assert report.arc("main", "leaf") == 100
+    if mode == "time":
+        assert function_times(report)["leaf"]["calls"] == 100
+    else:
+        assert "leaf x 100" in work.gprof_report("--call-sequence").stdout

@@ -136,8 +136,7 @@ void timing_move(struct format_timing *to, struct format_timing *from)
     to->total_ns += from->total_ns;
     to->outermost_ns += from->outermost_ns;
     to->self_ns += from->self_ns;
-    for (unsigned i = bucket_of(from->min_ns), last = bucket_of(from->max_ns); i <= last;
-         i++) {
+    for (unsigned i = bucket_of(from->min_ns), last = bucket_of(from->max_ns); i <= last; i++) {
         to->buckets[i] += from->buckets[i];
         from->buckets[i] = 0;
     }
