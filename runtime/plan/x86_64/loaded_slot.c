@@ -23,9 +23,17 @@ struct walk {
     bool lost; /* some path could not be followed */
 };
 
+/* clang puts a label that is never reached at the very end of a function, where padding follows. */
+static bool is_unreachable(struct walk *walk, uintptr_t address)
+{
+    struct eh_entry next;
+    return address == walk->function->code.start + walk->function->code.size &&
+           !unwind_tables_find(walk->tables, address, &next);
+}
+
 static void add_place(struct walk *walk, uintptr_t address, uint16_t holders)
 {
-    if (holders == 0)
+    if (holders == 0 || is_unreachable(walk, address))
         return;
     const struct place place = {(uint32_t)(address - walk->function->code.start), holders};
     for (uint32_t i = 0; i < walk->place_count; i++)
