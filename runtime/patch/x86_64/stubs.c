@@ -10,6 +10,7 @@
 enum {
     SAVE_R11_SIZE = 5,
     R11 = 11,
+    NO_REGISTER = -1,
     LINK_MOVED_LIMIT = 16, /* a chain repeats this many moved bytes for each of its links */
     LINK_SIZE = 80 + MOVED_SIZE_LIMIT(LINK_MOVED_LIMIT),
     LINK_SPANS = 2 + MOVED_SPAN_LIMIT(LINK_MOVED_LIMIT),
@@ -98,15 +99,15 @@ static uintptr_t origin_of(const struct entry *entry)
                : patch_hooks.fentry;
 }
 
-static void emit_load_site(struct code *code, const struct callee *callee)
+static void emit_load_site(struct code *code, const struct callee *callee, unsigned reg)
 {
     const struct entry *const entry = callee->entry;
     if (entry != NULL && entry->plan.way == ENTRY_BY_CALL)
-        emit_on_memory(code, 0x8b, R11, X86_RSP, entry->plan.depth + (int32_t)sizeof(uintptr_t));
+        emit_on_memory(code, 0x8b, reg, X86_RSP, entry->plan.depth + (int32_t)sizeof(uintptr_t));
     else if (entry != NULL || callee->hook.fentry)
-        emit_on_memory(code, 0x8b, R11, X86_RSP, 0);
+        emit_on_memory(code, 0x8b, reg, X86_RSP, 0);
     else
-        emit_on_memory(code, 0x8b, R11, X86_RBP, sizeof(uintptr_t));
+        emit_on_memory(code, 0x8b, reg, X86_RBP, sizeof(uintptr_t));
 }
 
 /* Does what the entry's moved bytes did, but for the first `done`. Returns whether control goes on
@@ -153,7 +154,7 @@ void stub_write_entry(struct code *code, struct entry *entry, uintptr_t called)
     emit_save_r11(code);
     if (plan->way == ENTRY_BY_CALL) {
         hook = HOOK_FOR_FIRST_CALL;
-        emit_load_site(code, &(struct callee){.entry = entry});
+        emit_load_site(code, &(struct callee){.entry = entry}, R11);
         EMIT(code, 0x4c, 0x89, 0x5c, 0x24, 0xc8); /* mov %r11, -56(%rsp) */
     }
     EMIT(code, 0x4c, 0x8d, 0x1d); /* lea callee(%rip), %r11 */
@@ -259,10 +260,24 @@ void stub_write_direct(struct code *code, uint32_t counter, const struct callee 
 }
 
 /* Returns the displacement that is to lead to the site's address. */
-static size_t emit_compare_site(struct code *code)
+static size_t emit_compare_site(struct code *code, unsigned reg)
 {
-    EMIT(code, 0x4c, 0x3b, 0x1d); /* cmp site(%rip), %r11 */
+    EMIT(code, 0x48 | reg >> 3 << 2, 0x3b, (reg & 7) << 3 | 5); /* cmp site(%rip), reg */
     return emit_forward(code);
+}
+
+/* The register in which a chain needs to save nothing, or NO_REGISTER. The ABI lets a PLT change
+ * r11, but mold's uses it. */
+static int free_register(const struct callee *callee, const struct excerpt *excerpt)
+{
+    const struct entry *const entry = callee->entry;
+    if (entry != NULL && entry->plan.slot != 0)
+        return decode_does_nothing(entry->plan.start, entry->plan.kept) ? R11 : NO_REGISTER;
+    struct scratch scratch;
+    const bool found = entry != NULL ? scratch_find(entry->moved, entry->plan.moved, &scratch)
+                                     : scratch_find(excerpt->window, excerpt->size, &scratch);
+    /* The hook finds the site through rbp. */
+    return found && scratch.offset == 0 && scratch.number != X86_RBP ? scratch.number : NO_REGISTER;
 }
 
 /* Expects r11 to be saved. */
@@ -288,15 +303,20 @@ void stub_write_chain(struct code *code, const struct chain *chain, const struct
     const struct callee *const callee = &chain->callee;
     const struct entry *const entry = callee->entry;
     const uintptr_t origin = entry != NULL ? origin_of(entry) : callee->hook.end;
+    const int spare = free_register(callee, excerpt);
+    const bool saves = spare == NO_REGISTER;
+    const unsigned reg = saves ? R11 : (unsigned)spare;
     size_t site[CHAIN_LINKS], found[CHAIN_LINKS], no_counter[CHAIN_LINKS];
     emit_begin_counting(code, origin, entry);
-    emit_save_r11(code);
-    emit_load_site(code, callee);
-    site[0] = emit_compare_site(code);
+    if (saves)
+        emit_save_r11(code);
+    emit_load_site(code, callee, reg);
+    site[0] = emit_compare_site(code, reg);
     EMIT(code, 0x0f, 0x85); /* jne */
     const size_t others = emit_forward(code);
-    no_counter[0] = emit_count(code, R11, chain->counters[0]);
-    emit_restore_r11(code);
+    no_counter[0] = emit_count(code, reg, chain->counters[0]);
+    if (saves)
+        emit_restore_r11(code);
     if (entry != NULL)
         emit_rest_of_entry(code, entry, excerpt, 0);
     else
@@ -305,18 +325,21 @@ void stub_write_chain(struct code *code, const struct chain *chain, const struct
     emit_begin_counting(code, origin, entry);
     emit_aim(code, others, code_here(code));
     for (uint32_t i = 1; i < chain->length; i++) {
-        site[i] = emit_compare_site(code);
+        site[i] = emit_compare_site(code, reg);
         EMIT(code, 0x0f, 0x84); /* je */
         found[i] = emit_forward(code);
     }
     const uintptr_t way_to_hook = code_here(code);
+    if (!saves)
+        emit_save_r11(code);
     emit_way_to_hook(code, callee);
 
     for (uint32_t i = 1; i < chain->length; i++) {
         emit_begin_counting(code, origin, NULL);
         emit_aim(code, found[i], code_here(code));
-        no_counter[i] = emit_count(code, R11, chain->counters[i]);
-        emit_restore_r11(code);
+        no_counter[i] = emit_count(code, reg, chain->counters[i]);
+        if (saves)
+            emit_restore_r11(code);
         if (entry != NULL && entry->plan.way != ENTRY_BY_CALL &&
             entry->plan.moved <= LINK_MOVED_LIMIT)
             emit_entry_work_and_return(code, entry);
