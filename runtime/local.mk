@@ -328,6 +328,12 @@ tests_unit_test_excerpt_SOURCES = tests/unit/test_excerpt.c \
 	runtime/x86/decoder.c
 tests_unit_test_excerpt_CPPFLAGS = $(runtime_cppflags)
 tests_unit_test_excerpt_LDADD = -lcmocka
+check_PROGRAMS += tests/unit/test_scratch
+tests_unit_test_scratch_SOURCES = tests/unit/test_scratch.c \
+	runtime/patch/x86_64/scratch.c \
+	runtime/x86/decoder.c
+tests_unit_test_scratch_CPPFLAGS = $(runtime_cppflags)
+tests_unit_test_scratch_LDADD = -lcmocka
 endif
 
 # make soak [KILLS=500]
