@@ -165,7 +165,7 @@ static long map_replacement(uintptr_t start, size_t size)
 
 /* Never stores into code that another core may be fetching. It changes a copy of the pages, and
  * mremap puts that in their place; a thread that comes between waits in a page fault.
- * docs/architecture.md has the processors' rules. */
+ * docs/patching.md has the processors' rules. */
 bool rewrite_begin(struct rewrite *rewrite, bool running)
 {
     const size_t size = rewrite->end - rewrite->start;
