@@ -61,11 +61,12 @@ void builder_add_counting(struct builder *builder, uint32_t index,
     struct build *build = build_of(builder, index);
     const bool functions = (counted->flags & FORMAT_COUNTED_FUNCTIONS) &&
                            counted->functions_reason == FORMAT_REASON_NONE;
-    const bool library_calls = (counted->flags & FORMAT_COUNTED_LIBRARY_CALLS) &&
-                               counted->library_calls_reason == FORMAT_REASON_NONE;
-    build->counting_now |=
-        (functions ? MODULE_COUNTS_FUNCTIONS : MODULE_MISSES_FUNCTIONS) |
-        (library_calls ? MODULE_COUNTS_LIBRARY_CALLS : MODULE_MISSES_LIBRARY_CALLS);
+    build->counting_now |= functions ? MODULE_COUNTS_FUNCTIONS : MODULE_MISSES_FUNCTIONS;
+    /* Where --count declined a -pg module, another note tells of its library calls. */
+    if (counted->flags & FORMAT_COUNTED_LIBRARY_CALLS)
+        build->counting_now |= counted->library_calls_reason == FORMAT_REASON_NONE
+                                   ? MODULE_COUNTS_LIBRARY_CALLS
+                                   : MODULE_MISSES_LIBRARY_CALLS;
     struct module *module = &builder->code->modules.items[build->module];
     module->counting |= build->counting_now;
     add_omissions(builder->profile, build->module, counted);
