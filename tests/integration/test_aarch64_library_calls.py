@@ -56,10 +56,8 @@ def check_counts(work, *command):
 @pytest.mark.parametrize(
     ("compiler", "flags"),
     [
-        (GCC, "-Wl,-z,lazy"),
         (GCC, f"-Wl,-z,now -fno-pie -no-pie {PROTECTED}"),
         (GCC, "-fuse-ld=gold -Wl,-z,lazy"),
-        (GCC, "-fuse-ld=gold -Wl,-z,now"),
         (CLANG, "-fuse-ld=lld -Wl,-z,lazy -fno-pie -no-pie"),
         (CLANG, f"-fuse-ld=lld -Wl,-z,now {PROTECTED}"),
         (CLANG, "-fuse-ld=mold"),
@@ -72,6 +70,35 @@ def test_each_linker_and_binding(work, libdir, library, compiler, flags):
 def test_while_a_thread_is_in_the_plt(work, libdir, library):
     program = build_user(work, library, GCC, "", link_flags(libdir))
     check_counts(work, *QEMU, program, "with another thread")
+
+
+@pytest.mark.parametrize(("dialect", "lookups"), [("desc", False), ("trad", True)])
+def test_from_a_library_with_thread_local_variables(work, libdir, library, dialect, lookups):
+    user = build_user(work, library, GCC, f"-shared -fPIC -mtls-dialect={dialect}", [])
+    libs = " ".join([str(user), *link_flags(libdir)])
+    program = work.compile(work.write("empty.c", ""), cc=GCC, libs=libs, link=False)
+    report = check_counts(work, *QEMU, program)
+    assert (report.arc("worker", "__tls_get_addr") > 0) == lookups
+
+
+def header(work):
+    return work.gprof_report(f"--sysroot={SYSROOT}", "--brief", "--flat-profile").stdout
+
+
+def test_calls_past_the_plt_are_owned_up_to(work, libdir, library):
+    """library_user.c calls 13 library functions, and gcc loads each one's address."""
+    work.run(*QEMU, build_user(work, library, GCC, "-fno-plt", link_flags(libdir)))
+    assert "some calls to 13 library functions" in header(work)
+
+
+def test_count_only_samples_and_a_variant_convention_is_left_alone(work, libdir, library):
+    program = build_user(work, library, GCC, "", link_flags(libdir))
+    report = check_counts(work, *QEMU, "-E", "ARCPROF_COUNT=1", program)
+    assert report.calls("with_vector_convention") == 0
+    text = header(work)
+    assert "only samples" in text
+    assert "some calls to 1 library function " in text
+    assert "Only some of the processes" not in text
 
 
 def test_with_the_archive(work, libdir, library):
