@@ -158,7 +158,10 @@ def test_a_script_is_not_warned_of_what_its_child_loads_and_idle_children_leave_
     script = "for i in 1 2 3 4 5 6 7 8 9 10; do ./prog; done; true"
     assert work.launch("--count=libunused.so,absent", "sh", "-c", script).stderr == ""
     assert reasons(work) == {"libunused.so": "NONE"}
-    assert len(work.recordings()) <= 7  # a child keeps its file if it took a sample
+    # A child keeps its file if it took a sample, which is unlikely for each.
+    assert Note("libunused.so", "NONE", "NONE") in notes(*work.path.glob("arcprof.data/idle.*"))
+    report = work.gprof_report("-b").stdout
+    assert re.findall(r"Not counted: (.*), as no such module", report) == ["absent"]
 
 
 def test_the_commands_of_a_script_leave_no_gmon_out(work):
@@ -253,6 +256,14 @@ def test_where_nothing_is_patched_the_hooks_still_count(work, reason):
         Note("host", reason, reason),
         Note("libstep.so", "NONE", reason),
     }
+
+
+def test_a_filter_that_comes_later_leaves_only_the_plugin_alone(work):
+    library(work, "loads/plugin.c", "libstep.so", "-Wl,-z,norelro")
+    program = work.compile("loads/locked_down.c", flags=PLAIN, link=False)
+    work.launch("--count=1,libstep.so", program)
+    assert reasons(work) == {"locked_down": "NONE", "libstep.so": "REFUSED"}
+    assert work.report().arc("main", "dlsym") == 5000
 
 
 def test_modules_that_are_always_left_alone(work):
