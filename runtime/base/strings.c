@@ -13,7 +13,12 @@ typedef uint64_t __attribute__((may_alias, aligned(1))) any_word;
 
 void *memcpy(void *restrict to, const void *restrict from, size_t size)
 {
-    for (size_t i = 0; i < size; i++) {
+    size_t i = 0;
+    for (; i + sizeof(any_word) <= size; i += sizeof(any_word)) {
+        *(any_word *)((char *)to + i) = *(const any_word *)((const char *)from + i);
+        OPAQUE(i);
+    }
+    for (; i < size; i++) {
         ((char *)to)[i] = ((const char *)from)[i];
         OPAQUE(i);
     }

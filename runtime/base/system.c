@@ -9,6 +9,8 @@
 
 #include "arch.h"
 
+enum { FEW_PAGES = 4 };
+
 size_t system_page_size;
 int sample_signal = SIGURG;
 
@@ -23,6 +25,11 @@ static struct own_range {
     int32_t only_in_pid;  /* if forked children do not have it */
 } own_ranges[8192];
 static uint32_t own_ranges_used;
+
+static size_t page_size(void)
+{
+    return system_page_size != 0 ? system_page_size : 4 * KB;
+}
 
 static struct own_range *find_own_range(uintptr_t start)
 {
@@ -46,7 +53,7 @@ static void note_own_range(uintptr_t start, size_t size)
             return;
     }
     range->only_in_pid = 0;
-    STORE(range->end, start + round_up(size, system_page_size != 0 ? system_page_size : 4 * KB));
+    STORE(range->end, start + round_up(size, page_size()));
 }
 
 struct system_range system_next_own_range(uintptr_t address)
@@ -107,6 +114,14 @@ void system_unmap(void *memory, size_t size)
         STORE(range->start, 0);
     }
     SYSTEM(munmap, memory, size);
+}
+
+void system_populate(void *memory, size_t size)
+{
+    if (size <= FEW_PAGES * page_size())
+        return;
+    const size_t slack = (uintptr_t)memory % page_size();
+    SYSTEM(madvise, (char *)memory - slack, slack + size, MADV_POPULATE_WRITE);
 }
 
 void system_keep_from_children(void *memory, size_t size)

@@ -77,6 +77,10 @@ extern int sample_signal;
 void *system_map(size_t size);
 void system_unmap(void *memory, size_t size);
 
+/* Maps in pages that are about to be written, if they are so many that this costs less than their
+ * faults. Context: hook. */
+void system_populate(void *memory, size_t size);
+
 /* mmap, for memory of our own, which mlockall then leaves out. Context: hook. */
 long system_mmap(uintptr_t place, size_t size, int protection, int flags, int fd, uint64_t offset);
 

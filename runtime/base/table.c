@@ -2,10 +2,6 @@
 /* A fixed-size hash table from three words to one. Context: hook, for all. */
 #include "base/table.h"
 
-#include <sys/mman.h>
-
-enum { FEW_PAGES = 4 };
-
 _Static_assert(offsetof(struct table, mask) == TABLE_MASK &&
                    offsetof(struct table, entries) == TABLE_ENTRIES &&
                    sizeof(struct table_entry) == TABLE_ENTRY_SIZE &&
@@ -20,10 +16,8 @@ struct table *table_create(void *memory, size_t capacity)
     if (table == NULL)
         return NULL;
     /* Keys are spread over all the table's pages, and each page would fault twice: once when it is
-     * searched, and again when it is written. So a large table is populated at once. */
-    const size_t size = table_size(capacity), slack = (uintptr_t)memory % system_page_size;
-    if (size > FEW_PAGES * system_page_size)
-        SYSTEM(madvise, (char *)memory - slack, slack + size, MADV_POPULATE_WRITE);
+     * searched, and again when it is written. */
+    system_populate(memory, table_size(capacity));
     table->mask = (capacity - 1) * sizeof(struct table_entry);
     return table;
 }

@@ -42,6 +42,15 @@ static inline bool table_is_full(const struct table *table)
     return table->used * 2 >= table_capacity(table);
 }
 
+/* The least capacity at which this many keys do not fill a table. */
+static inline size_t table_capacity_for(size_t keys)
+{
+    size_t capacity = 2;
+    while (capacity <= 2 * keys)
+        capacity *= 2;
+    return capacity;
+}
+
 static inline uint64_t table_hash(const struct table_key *key)
 {
     const uint64_t sum = key->first + (key->second + key->third) * TABLE_MIX_SECOND;

@@ -16,6 +16,8 @@
 
 struct census {
     bool mcount, enter;
+    size_t arcs; /* of the first ledger, which has each at most once for each kind */
+    uint32_t ledger;
 };
 
 struct gathering {
@@ -46,6 +48,8 @@ static void take_census(const struct format_chunk *chunk, void *pointer)
         if (!is_executable_call(arc))
             continue;
         *(FORMAT_ARC_KIND(arc->tag) == FORMAT_ARC_MCOUNT ? &census->mcount : &census->enter) = true;
+        census->ledger = census->ledger ?: arc->ledger;
+        census->arcs += arc->ledger == census->ledger;
     }
 }
 
@@ -161,7 +165,7 @@ bool gmon_data_gather(struct gmon_data *data)
     const struct load *const executable = modules_identify(getauxval(AT_ENTRY));
     if (executable == NULL || data->high <= data->low ||
         (data->weights = system_map(weights_size(data))) == NULL ||
-        (data->arcs = arena_table_with_room(&data->arena, NULL)) == NULL)
+        (data->arcs = arena_table(&data->arena, table_capacity_for(census.arcs))) == NULL)
         return false;
     data->heaviest = data->weights + bin_count(data);
     recording_visit(FORMAT_SAMPLES, add_samples, data);

@@ -7,7 +7,7 @@
 
 /* The code is cut into pieces with a histogram each, so that a piece with no samples costs
  * nothing, and a bin that overflows repeats only its own piece. */
-enum { GMON_BIN_SIZE = 4, GMON_PIECE_BINS = 64 * KB };
+enum { GMON_BIN_SIZE = 4, GMON_PIECE_BINS = 16 * KB };
 
 struct gmon_data {
     uint64_t low, high;       /* the executable's code, at link time; multiples of the bin size */

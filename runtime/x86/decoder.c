@@ -63,8 +63,13 @@ static uint8_t read_byte(struct reader *reader)
     return byte;
 }
 
-static int64_t read_signed(struct reader *reader, unsigned size)
+static inline int64_t read_signed(struct reader *reader, unsigned size)
 {
+    if (size == sizeof(int32_t) && reader->offset + size <= reader->size) {
+        const uint8_t *const bytes = reader->code + reader->offset;
+        reader->offset += size;
+        return (int32_t)(bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24);
+    }
     uint64_t value = 0, sign = 0;
     for (unsigned i = 0; i < size; i++) {
         value |= (uint64_t)read_byte(reader) << 8 * i;

@@ -47,7 +47,7 @@ void x86_skimmer_prepare(struct x86_skimmer *skimmer)
         const unsigned map = i / 256;
         const uint8_t opcode = (uint8_t)i;
         const struct x86_instruction plain = sample(REX, map, opcode, 0);
-        skimmer->opcodes[i] = (struct x86_skim_opcode){
+        skimmer->opcodes[map][opcode] = (struct x86_skim_opcode){
             .kind = kind_of(&plain),
             .length = (uint8_t)(plain.length - 1),
             .modrm_mask = plain.is_memory ? UINT8_MAX : 0,

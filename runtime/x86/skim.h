@@ -25,8 +25,8 @@ struct x86_skim_opcode {
 };
 
 struct x86_skimmer {
-    struct x86_skim_opcode opcodes[2 * 256]; /* those of one byte, and then those behind 0x0f */
-    uint8_t modrm_lengths[256];              /* of the SIB byte and the displacement */
+    struct x86_skim_opcode opcodes[2][256]; /* those of one byte, and then those behind 0x0f */
+    uint8_t modrm_lengths[256];             /* of the SIB byte and the displacement */
 };
 
 void x86_skimmer_prepare(struct x86_skimmer *skimmer);
@@ -35,18 +35,18 @@ void x86_skimmer_prepare(struct x86_skimmer *skimmer);
 static inline enum x86_skimmed x86_skim(const struct x86_skimmer *skimmer, const uint8_t *code,
                                         unsigned *length)
 {
+    /* The next instruction waits for this one's length, so the two tables are read side by side. */
+    const unsigned has_rex = (code[0] & 0xf0) == 0x40, is_wide = (code[0] & 0xf8) == 0x48;
     uint64_t bytes;
     __builtin_memcpy(&bytes, code, sizeof bytes);
-    const unsigned has_rex = (bytes & 0xf0) == 0x40, is_wide = (bytes & 0xf8) == 0x48;
-    bytes >>= 8 * has_rex;
+    bytes = has_rex ? bytes >> 8 : bytes;
     const unsigned is_escaped = (uint8_t)bytes == 0x0f;
-    bytes >>= 8 * is_escaped;
-    const struct x86_skim_opcode *const opcode =
-        &skimmer->opcodes[is_escaped << 8 | (uint8_t)bytes];
-    const uint32_t operand = (uint32_t)(bytes >> 8) & (uint32_t)(int8_t)opcode->modrm_mask;
+    bytes = is_escaped ? bytes >> 8 : bytes;
+    const struct x86_skim_opcode *const opcode = &skimmer->opcodes[is_escaped][(uint8_t)bytes];
     *length = has_rex + opcode->length + (opcode->widening & -is_wide) +
-              skimmer->modrm_lengths[(uint8_t)operand];
+              (skimmer->modrm_lengths[(uint8_t)(bytes >> 8)] & opcode->modrm_mask);
 
+    const uint32_t operand = (uint32_t)(bytes >> 8) & (uint32_t)(int8_t)opcode->modrm_mask;
     const bool is_relative = (operand & 0xc7) == 0x05, has_no_base = (operand & 0x07c7) == 0x0504;
     const bool is_below_rsp = (operand & 0x803fc7) == 0x802444;
     const bool is_xbegin = (uint16_t)bytes == 0xf8c7;
@@ -54,13 +54,21 @@ static inline enum x86_skimmed x86_skim(const struct x86_skimmer *skimmer, const
                                                                    : opcode->kind;
 }
 
+/* The last four bytes of an instruction that is longer than that, and else 0. Lengths follow no
+ * pattern that a processor could predict, so this has no branch. */
+static inline uint32_t x86_skimmed_tail(const uint8_t *code, unsigned length)
+{
+    const uint32_t if_long = -(uint32_t)(length > sizeof(uint32_t));
+    uint32_t tail;
+    __builtin_memcpy(&tail, code + ((length - sizeof tail) & if_long), sizeof tail);
+    return tail & if_long;
+}
+
 /* The distance that a skimmed call, jump or branch ends with. Only long ones take 5 bytes. */
 static inline int32_t x86_skimmed_distance(const uint8_t *code, unsigned length)
 {
-    const bool is_long = length >= 5;
-    int32_t distance;
-    __builtin_memcpy(&distance, code + length - (is_long ? 4 : 1), sizeof distance);
-    return is_long ? distance : (int8_t)distance;
+    const int32_t if_short = -(length <= sizeof(uint32_t));
+    return (int32_t)x86_skimmed_tail(code, length) | ((int8_t)code[length - 1] & if_short);
 }
 
 #endif

@@ -226,8 +226,7 @@ static struct room room_for(const struct plan *plan)
         hops += plan->detours[i].hop != 0;
     room.code += hops;
     room.spans += hops;
-    while (hops != 0 && room.hop_capacity <= 2 * hops)
-        room.hop_capacity = 2 * room.hop_capacity ?: 2;
+    room.hop_capacity = hops != 0 ? table_capacity_for(hops) : 0;
     return room;
 }
 
@@ -314,6 +313,10 @@ static enum format_reason change_module(struct changes *changes, const struct pl
         begun++;
     enum format_reason reason = FORMAT_REASON_NONE;
     if (begun == end) {
+        /* Nearly every page holds the start of a function. */
+        for (struct segment *segment = first; segment < end && !running; segment++)
+            system_populate((void *)segment->rewrite.start,
+                            segment->rewrite.end - segment->rewrite.start);
         changes->storing = true;
         change_all(changes, plan, list->entries);
     } else {
@@ -341,6 +344,7 @@ static enum format_reason install(const struct load *load, const struct plan_mod
     if (!stub_memory_begin_area(load, extent_of(module), room.code, room.spans,
                                 moved_offset(plan, &room) + room.moved, &code))
         return FORMAT_REASON_NO_MEMORY;
+    system_populate(code.notes, hops_offset(plan));
     write_stubs(&code, plan, &room);
     if (!stub_memory_finish(&code) || !stub_memory_protect()) {
         stub_memory_drop(&code);

@@ -38,6 +38,7 @@ enum format_reason survey_open(struct survey *survey, size_t function_limit)
     uint8_t *const memory = system_map(survey->mapped_size);
     if (memory == NULL)
         return FORMAT_REASON_NO_MEMORY;
+    system_populate(memory, survey->mapped_size);
     survey->functions = (struct function *)memory;
     survey->blocks = (uint32_t *)(memory + functions_size);
     survey->instructions = memory + functions_size + blocks_size;

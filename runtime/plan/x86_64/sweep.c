@@ -7,6 +7,7 @@
 #include "x86/skim.h"
 
 enum { R10 = 10, MOVABS_LENGTH = 10, OPCODE_INT3 = 0xcc };
+enum { PREFETCH_DISTANCE = 512 }; /* the processor's own prefetching stops at each page */
 
 /* Two threads that prepare it at once write the same values. */
 static struct x86_skimmer skimmer;
@@ -133,10 +134,9 @@ static inline unsigned skim_one(struct survey *survey, struct function *function
     if (kind == X86_SKIMMED_NOTHING || length > end - address)
         return 0;
     if (kind == X86_SKIMMED_PLAIN) {
-        uint32_t number; /* an address would be its last four bytes */
-        __builtin_memcpy(&number, code + (length > 4 ? length - 4 : 0), sizeof number);
         *ending = ENDING_OPEN;
-        return survey_spans(survey, number) && length > 4 ? 0 : length;
+        /* An address would be its last four bytes. */
+        return survey_spans(survey, x86_skimmed_tail(code, length)) ? 0 : length;
     }
     const uintptr_t target = address + length + (uintptr_t)x86_skimmed_distance(code, length);
     if (kind == X86_SKIMMED_CALL) {
@@ -163,6 +163,7 @@ static enum ending sweep(struct survey *survey, struct function *function, uintp
             address++;
             continue;
         }
+        __builtin_prefetch((const char *)address + PREFETCH_DISTANCE);
         unsigned length = 0;
         if (address + X86_LENGTH_MAX <= readable_end)
             length = skim_one(survey, function, address, end, &ending);
