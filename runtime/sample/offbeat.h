@@ -14,16 +14,22 @@
 /* For each thread. */
 struct offbeat {
     struct posix_timer timer; /* from its creation on, wrappers pause it */
-    bool sampling;            /* it has been armed, and stands for the thread's user time */
+    bool sampling;            /* it is armed or paused, and stands for the thread's user time */
+    bool was_armed;           /* so no wrapper that began before its creation is left */
     bool unsuited;            /* the thread must not have it again */
     uint32_t pauses;          /* since its cost was last judged */
+    uint32_t wakings;         /* in the wait that the thread is in */
+    uint32_t ticks;           /* since its creation */
     uint64_t period_ns;
     uint64_t due_ns;               /* its next expiry, on CLOCK_MONOTONIC */
     uint64_t left_ns;              /* until that expiry, while it is paused */
+    uint64_t rest_ns;              /* from that expiry to the end of its period */
+    uint64_t read_ns;              /* when the last signal came, on CLOCK_MONOTONIC */
     uint64_t cpu_ns;               /* the thread's CPU clock at the last signal */
+    uint64_t used_ns;              /* what that clock has gained since the timer's creation */
     int64_t owed_ns;               /* CPU time that no sample has shown yet */
     uint64_t ticked_ns, judged_ns; /* what the ticks have seen of the thread: now, and back then */
-    uint64_t missed_ns;            /* how much of that the timer could not sample rightly */
+    uint64_t missed_ns;            /* CPU time that the timer could not sample rightly */
 };
 
 /* For each process. */
@@ -47,7 +53,7 @@ void offbeat_stop(struct offbeat *offbeat);
 bool offbeat_is_unarmed(const struct offbeat *offbeat);
 
 /* The caller knows that every wrapper on the thread's stack has paused the timer. */
-void offbeat_arm(struct offbeat *offbeat, uint64_t first_ns);
+void offbeat_arm(struct offbeat *offbeat);
 
 /* Whether the current thread's wrappers must call the next two. Context: hook. */
 bool offbeat_is_on(void);
@@ -59,7 +65,8 @@ void offbeat_resume(void);
 /* Context: hook. */
 bool offbeat_sent(const struct offbeat *offbeat, const siginfo_t *info);
 
-/* The user time that a signal of the timer stands for. */
+/* The user time that a signal of the timer stands for. A thread that stays asleep is left unarmed.
+ */
 uint64_t offbeat_read(struct offbeat *offbeat, enum interrupted state);
 
 /* Notes the latest ticks. Returns the user time among them that the timer was not running for. */

@@ -6,8 +6,9 @@
 
 #include "sample/state.h"
 
-/* Its address marks our signals. */
-static char cookie;
+/* Their addresses mark our signals, and tell the clocks apart. A timer's id would not: under
+ * qemu-user, the signal has another id than timer_create gave. */
+static char cpu_cookie, monotonic_cookie;
 
 /* Each timer holds one of the user's queued signals; the program may need the rest.
  * Context: signal. */
@@ -20,9 +21,10 @@ static uint64_t timer_limit(void)
 
 bool posix_timer_create(struct posix_timer *timer, clockid_t clock)
 {
+    char *const cookie = clock == CLOCK_MONOTONIC ? &monotonic_cookie : &cpu_cookie;
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = sample_signal,
-                             .sigev_value.sival_ptr = &cookie,
+                             .sigev_value.sival_ptr = cookie,
                              ._sigev_un._tid = (pid_t)SYSTEM(gettid)};
     if (FETCH_ADD(sample_process()->timers, 1) >= timer_limit() ||
         SYSTEM(timer_create, clock, &event, &timer->id) < 0) {
@@ -57,7 +59,12 @@ void posix_timer_stop(struct posix_timer *timer)
     FETCH_ADD(sample_process()->timers, -1);
 }
 
-bool posix_timer_sent(const siginfo_t *info)
+bool posix_timer_sent_by_cpu_time(const siginfo_t *info)
 {
-    return info->si_code == SI_TIMER && info->si_value.sival_ptr == &cookie;
+    return info->si_code == SI_TIMER && info->si_value.sival_ptr == &cpu_cookie;
+}
+
+bool posix_timer_sent_by_elapsed_time(const siginfo_t *info)
+{
+    return info->si_code == SI_TIMER && info->si_value.sival_ptr == &monotonic_cookie;
 }

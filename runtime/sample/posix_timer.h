@@ -23,7 +23,8 @@ bool posix_timer_set(const struct posix_timer *timer, int flags, uint64_t first_
 /* Returns the time that it had left, or 0 if it was not armed. Context: hook. */
 uint64_t posix_timer_disarm(const struct posix_timer *timer);
 
-/* Context: hook. */
-bool posix_timer_sent(const siginfo_t *info);
+/* Whether one of our timers on that kind of clock sent the signal. Context: hook, for both. */
+bool posix_timer_sent_by_cpu_time(const siginfo_t *info);
+bool posix_timer_sent_by_elapsed_time(const siginfo_t *info);
 
 #endif

@@ -68,17 +68,21 @@ static const struct unwind_frame *innermost_frame(struct thread *thread, uint32_
 
 /* A wrapper that began before the offbeat timer existed has not paused it. The thread has left any
  * such wrapper if it is in the executable, or has run for two ticks since. But that does not hold
- * in a handler, which may have interrupted the wrapper. */
+ * in a handler, which may have interrupted the wrapper. One slow sample can use the time of two
+ * ticks, so their signals are counted too. */
 static bool may_arm_offbeat(const struct offbeat *offbeat, const struct unwind_frame *frames,
                             uint32_t count)
 {
     if (!offbeat_is_unarmed(offbeat))
         return false;
+    if (offbeat->was_armed)
+        return true;
     for (uint32_t i = 0; i < count; i++)
         if (frames[i].flags & UNWIND_SIGNAL)
             return false;
     const struct load *const load = modules_find(frames[0].pc);
-    return (load != NULL && load->permanent) || offbeat->ticked_ns >= 2 * timer_tick_ns();
+    return (load != NULL && load->permanent && load->module == modules_executable()) ||
+           (offbeat->ticks >= 2 && offbeat->ticked_ns >= 2 * timer_tick_ns());
 }
 
 /* Sets the sample's place and parent. */
@@ -95,7 +99,7 @@ static bool store_stack(struct thread *thread, const ucontext_t *context,
     uint32_t count = 0;
     bool cut = unwind_stack(&sample_of(thread)->unwinder, &request, &count) != UNWIND_COMPLETE;
     if (!cut && may_arm_offbeat(&sample_of(thread)->timer.offbeat, request.frames, count))
-        timer_arm_offbeat(&sample_of(thread)->timer);
+        offbeat_arm(&sample_of(thread)->timer.offbeat);
     const uint32_t own_count = openmp_graft_origin(request.frames, &count, &cut);
     if (cut)
         recording_count_loss(FORMAT_LOST_STACKS, 1);

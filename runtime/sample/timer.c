@@ -132,8 +132,7 @@ uint64_t timer_tick_ns(void)
     return tick_ns;
 }
 
-/* Random enough for a timer's phase, and needs no getrandom, which a sandbox may forbid. */
-static uint64_t scattered(void)
+uint64_t timer_scattered(void)
 {
     const uint64_t now_ns = system_clock_ns(CLOCK_MONOTONIC);
     return text_hash(TEXT_HASH_START, &now_ns, sizeof now_ns);
@@ -143,7 +142,8 @@ static uint64_t scattered(void)
  * time at the tick's rate, the first tick does that; anything else needs a random start. */
 static bool start_wall_timer(struct timer *timer)
 {
-    const uint64_t first_ns = system_clock_ns(CLOCK_MONOTONIC) + 1 + scattered() % plan.period;
+    const uint64_t first_ns =
+        system_clock_ns(CLOCK_MONOTONIC) + 1 + timer_scattered() % plan.period;
     wall_start(&timer->wall, first_ns, plan.period);
     return posix_timer_create(&timer->posix, CLOCK_MONOTONIC) &&
            posix_timer_set(&timer->posix, TIMER_ABSTIME, first_ns, plan.period);
@@ -161,7 +161,7 @@ static bool set_cpu_timer(const struct timer *timer)
 
 static bool start_cpu_timer(struct timer *timer)
 {
-    timer->skipped_ns = plan.period > tick_ns ? scattered() % plan.period : 0;
+    timer->skipped_ns = plan.period > tick_ns ? timer_scattered() % plan.period : 0;
     kernel_time_advance(&timer->kernel_time);
     return posix_timer_create(&timer->posix, CLOCK_THREAD_CPUTIME_ID) && set_cpu_timer(timer);
 }
@@ -204,11 +204,6 @@ static void leave_tick_if_due(struct timer *timer, uint64_t cpu_ns)
     }
     if (!left || returned)
         recording_set_flag(FORMAT_FLAG_ON_TICK);
-}
-
-void timer_arm_offbeat(struct timer *timer)
-{
-    offbeat_arm(&timer->offbeat, 1 + scattered() % timer->offbeat.period_ns);
 }
 
 /* The recording is not marked yet, since the thread may have little left to do, as after a join. */
@@ -257,15 +252,16 @@ static void arm_offbeat_before_wait(void *pointer)
 {
     struct timer *const timer = pointer;
     if (offbeat_is_unarmed(&timer->offbeat))
-        timer_arm_offbeat(timer);
+        offbeat_arm(&timer->offbeat);
 }
 
 /* A handler runs with its own signal blocked, so a thread that blocks none is not in one. Any other
- * thread must wait for a tick, which can look at its stack, and may never come. Context: hook. */
+ * thread must at first wait for a tick, which can look at its stack, and may never come.
+ * Context: hook. */
 static void arm_offbeat_outside_handlers(struct timer *timer)
 {
     enum { MOST_WAITS_FOR_A_TICK = 256 };
-    if (system_change_mask(SIG_BLOCK, 0) == 0)
+    if (timer->offbeat.was_armed || system_change_mask(SIG_BLOCK, 0) == 0)
         guarded_call(arm_offbeat_before_wait, timer);
     else if (timer->offbeat.ticked_ns == 0 && timer->offbeat.pauses > MOST_WAITS_FOR_A_TICK)
         recording_set_flag(FORMAT_FLAG_ON_TICK);
@@ -299,15 +295,15 @@ void timer_stop(struct timer *timer)
 
 bool timer_sent(const siginfo_t *info)
 {
-    return posix_timer_sent(info) || event_sent(&sample_of(thread_current)->timer.event, info);
+    return posix_timer_sent_by_cpu_time(info) || posix_timer_sent_by_elapsed_time(info) ||
+           event_sent(&sample_of(thread_current)->timer.event, info);
 }
 
 static struct timer_reading split_wall_time(struct timer *timer, uint64_t elapsed_ns,
                                             const siginfo_t *info, const ucontext_t *context)
 {
     /* A CPU timer expires only while its thread has a core. */
-    timer->wall.prompt |=
-        timer->idle.cpu_timer.running && info->si_timerid == timer->idle.cpu_timer.id;
+    timer->wall.prompt |= posix_timer_sent_by_cpu_time(info);
     const enum interrupted state =
         waiting.stage == WAITING_BETWEEN_TRIES ? INTERRUPTED_ASLEEP : context_interrupted(context);
     const uint64_t running = wall_begin_sample(&timer->wall, &elapsed_ns, plan.period, state);
@@ -404,7 +400,7 @@ struct timer_reading timer_read(struct timer *timer, const siginfo_t *info,
     if (offbeat_sent(&timer->offbeat, info))
         reading.running =
             after_putting_off(timer, offbeat_read(&timer->offbeat, context_interrupted(context)));
-    else if (posix_timer_sent(info))
+    else if (posix_timer_sent_by_cpu_time(info))
         read_tick(timer, info, context, &reading);
     end_offbeat_if_due(timer);
     return reading;

@@ -52,6 +52,10 @@ bool timer_interrupts_calls(void);
 /* How often the kernel looks at CPU timers. Context: hook. */
 uint64_t timer_tick_ns(void);
 
+/* Random enough for a timer's phase, and needs no getrandom, which a sandbox may forbid.
+ * Context: signal. */
+uint64_t timer_scattered(void);
+
 /* For the current thread. False if the system refuses. Context: signal. */
 bool timer_start(struct timer *timer);
 void timer_stop(struct timer *timer);
@@ -62,9 +66,6 @@ void timer_before_wait(void);
 /* The program is about to call prctl, which can switch off the current thread's event along with
  * its own. The thread then goes back to the tick. Context: hook. */
 void timer_note_prctl(int option);
-
-/* Arms the offbeat timer at a random phase: see offbeat_arm. Context: signal. */
-void timer_arm_offbeat(struct timer *timer);
 
 /* Whether the current thread's timer sent this signal. Context: hook. */
 bool timer_sent(const siginfo_t *info);

@@ -32,7 +32,7 @@ def unwrapped(work, flags="", **options):
 
 @pytest.mark.alone
 @pytest.mark.parametrize(
-    ("kind", "libs"), [("busy", ""), ("sleeping", "-Wl,--no-as-needed -lstdc++")]
+    ("kind", "libs"), [("busy", ""), ("sleeping", "-Wl,--no-as-needed -lstdc++"), ("waiting", "")]
 )
 def test_samples_do_not_keep_step(work, contained, kind, libs):
     program = work.compile("clock/periodic.c", libs=libs)
@@ -69,6 +69,19 @@ def test_stdio_on_an_inherited_socket_reaches_its_time_out(work, contained):
 
 def test_a_sleeping_thread_is_left_asleep(work, contained):
     contained(unwrapped(work, "-DJOIN"))
+
+
+@pytest.mark.alone
+def test_the_timer_comes_back_after_a_long_wait(work, contained):
+    source = """
+        #include <stdlib.h>
+        #include "cases/spin.h"
+        KEEP void after(void) { SPIN_MS(250); }
+        int main(void) { SPIN_MS(80); system("sleep 0.1"); after(); NO_TAIL_CALL(); }
+    """
+    contained(work.compile(work.write("long.c", source), flags="-O2 -w", link=False))
+    assert work.report().function("after")["total"] == pytest.approx(0.25, rel=0.3)
+    assert ON_TICK not in header(work)
 
 
 @pytest.mark.parametrize("handler", ["early", "late", "threads"])

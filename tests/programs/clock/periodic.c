@@ -1,6 +1,10 @@
-/* Works to a fixed period. Usage: periodic busy|sleeping PERIOD_US ROUNDS
- * Four steps take equal parts of each period; a sleeping program first sleeps for a fifth part.
+/* Works to a fixed period. Usage: periodic busy|sleeping|waiting PERIOD_US ROUNDS
+ * Four steps take equal parts of each period; a sleeping program first sleeps for a fifth part,
+ * and a waiting one spends that part on a condition variable.
  * Prints the CPU time that each step had, since a crowded machine makes them unequal. */
+#define _GNU_SOURCE 1
+#include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,16 +34,33 @@ STEP(second, 1)
 STEP(third, 2)
 STEP(fourth, 3)
 
+static int wait_until(const struct timespec *until)
+{
+    static pthread_cond_t never = PTHREAD_COND_INITIALIZER;
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&mutex);
+    const int error = pthread_cond_clockwait(&never, &mutex, CLOCK_MONOTONIC, until);
+    pthread_mutex_unlock(&mutex);
+    return error;
+}
+
 int main(int count, char **words)
 {
-    const int sleeping = strcmp(words[1], "sleeping") == 0;
+    const int waiting = strcmp(words[1], "waiting") == 0;
+    const int sleeping = waiting || strcmp(words[1], "sleeping") == 0;
     part_ns = strtol(words[2], NULL, 10) * 1000 / (4 + sleeping);
+    /* Only a tick or a wrapped wait can move a thread off the tick, and this might have neither. */
+    if (waiting) {
+        SPIN_UNTIL_SAMPLED();
+        SPIN_MS(50);
+    }
     deadline_ns = read_clock(CLOCK_MONOTONIC);
     for (long round = strtol(words[3], NULL, 10); round > 0; round--) {
         if (sleeping) {
             deadline_ns += part_ns;
             const struct timespec until = {deadline_ns / 1000000000, deadline_ns % 1000000000};
-            CHECK(clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == 0);
+            CHECK(waiting ? wait_until(&until) == ETIMEDOUT
+                          : clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == 0);
         }
         first(), second(), third(), fourth();
     }

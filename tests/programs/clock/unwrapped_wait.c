@@ -103,11 +103,12 @@ static void act(void)
 #elif defined JOIN
 static void *sleep_long(void *unused)
 {
-    usleep(100000);
+    usleep(200000);
     return unused;
 }
 
-/* The kernel restarts this wait. The thread may be woken in it once, but not in each period. */
+/* The kernel restarts this wait. The thread may be woken in it a few times, but not in each of
+ * its many periods. */
 static void act(void)
 {
     pthread_t thread;
@@ -116,7 +117,7 @@ static void act(void)
     getrusage(RUSAGE_THREAD, &before);
     CHECK(pthread_join(thread, NULL) == 0);
     getrusage(RUSAGE_THREAD, &after);
-    CHECK(after.ru_nvcsw - before.ru_nvcsw <= 4);
+    CHECK(after.ru_nvcsw - before.ru_nvcsw <= 10);
 }
 
 #elif defined INTERRUPTED
