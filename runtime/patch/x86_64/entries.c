@@ -109,13 +109,18 @@ static bool is_among_moved(const struct plan_entry *entry, uintptr_t address)
     return address - (entry->start + entry->kept) < entry->moved;
 }
 
+/* The function that has moved a detour's instruction to its stub, or NULL. */
+static const struct entry *mover_of(const struct entry_list *list, const struct plan_detour *detour)
+{
+    const struct entry *const function = entry_list_function_at(list, detour->address);
+    return function != NULL && is_among_moved(&function->plan, detour->address) ? function : NULL;
+}
+
 static void change_detour(struct changes *changes, const struct plan_detour *detour,
                           const struct entry *entry)
 {
     if (detour->kind != DETOUR_LOOP) {
         change(changes, slot_detour_edit(detour, entry->stub));
-    } else if (is_among_moved(&entry->plan, detour->address)) {
-        /* The copy in the stub loops by itself. */
     } else if (detour->hop == 0) {
         change(changes, retarget(detour->address, entry->past_count));
     } else {
@@ -143,15 +148,17 @@ static void change_entry(struct changes *changes, const struct entry *entry)
     }
 }
 
-/* Entries come last, as a jump may cover a detour that has moved with the entry's bytes. */
+/* A detour that has moved is made in the stub alone, as a jump or a hop may have taken its place.
+ */
 static void change_all(struct changes *changes, const struct plan *plan,
-                       const struct entry *entries)
+                       const struct entry_list *list)
 {
     for (const struct plan_detour *detour = plan->detours;
          detour < plan->detours + plan->detour_count; detour++)
-        change_detour(changes, detour, &entries[detour->entry]);
+        if (mover_of(list, detour) == NULL)
+            change_detour(changes, detour, &list->entries[detour->entry]);
     for (size_t i = 0; i < plan->entry_count; i++)
-        change_entry(changes, &entries[i]);
+        change_entry(changes, &list->entries[i]);
 }
 
 /* Saves the functions' moved bytes at `store`, with the detours to slots that lie among them. */
@@ -165,9 +172,8 @@ static void save_moved(const struct plan *plan, const struct entry_list *list, u
     }
     for (const struct plan_detour *detour = plan->detours;
          detour < plan->detours + plan->detour_count; detour++) {
-        const struct entry *const mover =
-            detour->kind != DETOUR_LOOP ? entry_list_function_at(list, detour->address) : NULL;
-        if (mover == NULL || !is_among_moved(&mover->plan, detour->address))
+        const struct entry *const mover = mover_of(list, detour);
+        if (mover == NULL || detour->kind == DETOUR_LOOP)
             continue;
         const struct edit edit = slot_detour_edit(detour, list->entries[detour->entry].stub);
         memcpy(mover->moved + (detour->address - (mover->plan.start + mover->plan.kept)),
@@ -305,7 +311,7 @@ static enum format_reason change_module(struct changes *changes, const struct pl
                                         const struct code *code, bool running)
 {
     const struct entry_list *const list = code->notes;
-    change_all(changes, plan, list->entries);
+    change_all(changes, plan, list);
     struct segment *const first = changes->segments, *const end = first + changes->segment_count;
     struct segment *begun = first;
     while (begun < end && !rewrite_is_writable(&begun->rewrite) &&
@@ -318,7 +324,7 @@ static enum format_reason change_module(struct changes *changes, const struct pl
             system_populate((void *)segment->rewrite.start,
                             segment->rewrite.end - segment->rewrite.start);
         changes->storing = true;
-        change_all(changes, plan, list->entries);
+        change_all(changes, plan, list);
     } else {
         reason = rewrite_is_possible() ? FORMAT_REASON_OWN_CODE : FORMAT_REASON_REFUSED;
         stub_memory_drop(code);
