@@ -33,6 +33,7 @@ enum format_reason {
     FORMAT_REASON_NOT_DECODED,  /* it holds data, or jumps that could lead anywhere */
     FORMAT_REASON_NOT_CALLED,   /* it is entered in some other way than by a call */
     FORMAT_REASON_PART,         /* a part of another function, such as a .cold one */
+    FORMAT_REASON_PERHAPS_PART, /* either that, or a function that is only ever tail-called */
 };
 
 enum format_counted_flag {

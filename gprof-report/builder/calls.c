@@ -126,11 +126,14 @@ static uint32_t find_caller(struct builder *builder, struct code_address caller,
 
 /* gcc splits some functions into a head and a remainder, and both call mcount. This tells whether
  * an arc into the remainder repeats a call that the head has counted. No pointer leads to a
- * remainder, so if the caller did not call it directly, the head jumped to it. */
+ * remainder, so if the caller did not call it directly, the head jumped to it. Nor is it a new call
+ * to enter a cold piece, which --count may have taken for a function. */
 static bool counted_by_head(struct builder *builder, const struct place *caller,
                             struct symbol_id callee, bool jumped)
 {
     if (caller != NULL && continues_call(builder, caller, callee))
+        return true;
+    if (!builder->options->no_fold_clones && code_origin(builder, callee).hot != callee.symbol)
         return true;
     return !jumped && !(caller != NULL && calls_directly(builder, caller, callee)) &&
            is_jumped_to_by_head(builder, callee);

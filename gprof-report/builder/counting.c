@@ -21,21 +21,34 @@ static bool is_no_function(struct binary *binary, const struct format_left_alone
             (code->address == binary->code->entry || elf_is_in_plt(binary->code, code->address)));
 }
 
+/* The runtime has to guess which code is a part of another function. A name settles that. */
+static struct format_left_alone judge_by_name(struct build *build, struct format_left_alone code)
+{
+    const uint32_t symbol = binary_symbol_starting(&build->binary, code.address);
+    if (symbol == NONE || binary_symbol(&build->binary, symbol)->name == NULL)
+        return code;
+    if (origin_of(&build->origins, &build->binary, symbol).hot != symbol)
+        code.reason = FORMAT_REASON_PART;
+    else if (code.reason == FORMAT_REASON_PART)
+        code.reason = FORMAT_REASON_PERHAPS_PART;
+    return code;
+}
+
 static void add_left_alone(struct builder *builder, struct build *build,
                            const struct format_left_alone *functions, uint32_t count)
 {
     struct map counts = {0}; /* by reason */
     for (const struct format_left_alone *code = functions; code < functions + count; code++) {
-        const bool missed = !is_no_function(&build->binary, code);
+        const struct format_left_alone judged = judge_by_name(build, *code);
         uint32_t *index = map_entry(&build->left_alone_index, code->address, 0);
         if (*index == NONE)
-            *index = VECTOR_PUSH(build->left_alone, *code);
-        if (!missed)
+            *index = VECTOR_PUSH(build->left_alone, judged);
+        if (is_no_function(&build->binary, &judged))
             continue;
-        uint32_t *so_far = map_entry(&counts, code->reason, 0);
+        uint32_t *so_far = map_entry(&counts, judged.reason, 0);
         *so_far = *so_far == NONE ? 1 : *so_far + 1;
         profile_add_omission(builder->profile, &(struct omission){build->module, OMITTED_FUNCTIONS,
-                                                                  code->reason, *so_far});
+                                                                  judged.reason, *so_far});
     }
     map_free(&counts);
 }

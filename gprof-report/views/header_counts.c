@@ -35,6 +35,7 @@ static const char *const reasons[REASON_LIMIT] = {
     [FORMAT_REASON_LOOP] = "with a loop back to the entry",
     [FORMAT_REASON_NOT_DECODED] = "with data or unknown jumps inside",
     [FORMAT_REASON_NOT_CALLED] = "not entered by a call",
+    [FORMAT_REASON_PERHAPS_PART] = "that only jumps lead to",
 };
 
 /* An unknown reason is taken as FORMAT_REASON_NONE. */

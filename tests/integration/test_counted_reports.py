@@ -143,6 +143,32 @@ def test_a_stripped_program_s_cold_part_belongs_to_its_function(work):
     assert report.functions(name_of["check.cold"]) == []
 
 
+@needs_count
+@pytest.mark.parametrize("stripped", [False, True])
+def test_a_function_that_only_a_conditional_jump_leads_to_is_no_cold_part(work, stripped):
+    work.write(
+        "main.c",
+        """#include <stdlib.h>
+        volatile int sink;
+        __attribute__((noinline)) static void only(int n) { srand(n); sink++; }
+        __attribute__((noinline)) void front(int n) { if (n >= 30) only(n); }
+        int main(void) { for (int i = 0; i < 70; i++) front(i); }""",
+    )
+    program = work.compile("main.c", cc="clang", flags="-Os", link=False)
+    name_of = {
+        name: f"main+{int(address, 16):#x}" if stripped else name
+        for address, name in re.findall(r"^(\w+) [Tt] (\S+)$", work.run("nm", program).stdout, re.M)
+    }
+    if stripped:
+        work.run("strip", program)
+    work.launch("--count", program)
+    report = by_source_name(work.report())
+    assert count_of(report, name_of["front"]) == (70, False)
+    assert report.function(name_of["only"])["calls"] is None
+    assert report.arc(name_of["only"], "srand") == 40
+    assert "1 that only jumps lead to)" in str(report.data["header"])
+
+
 @pytest.fixture(scope="module")
 def files(module_work):
     """A program that calls `serve`, and two libraries that each define it."""

@@ -15,7 +15,8 @@ pytestmark = [
 ]
 
 WAYS = ["jump", "hop", "call"]
-REASONS = dict(enumerate(["no_room", "unmovable", "loop", "not_decoded", "not_called", "part"], 64))
+REASON_NAMES = ["no_room", "unmovable", "loop", "not_decoded", "not_called", "part", "perhaps_part"]
+REASONS = dict(enumerate(REASON_NAMES, 64))
 NO_TABLES, OWN_CODE, INSTRUMENTED = 9, 10, 12
 
 

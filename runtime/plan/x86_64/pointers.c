@@ -16,7 +16,8 @@ static void follow_table(struct survey *survey, uintptr_t address, uintptr_t tab
         if (distances[i] == 0 || !survey_is_instruction(survey, target))
             break;
         from->facts |= FACT_HAS_JUMP_TABLE;
-        if (target != function_end(from))
+        /* clang points unreachable cases at the function's end, but a cold part may start there. */
+        if (target != function_end(from) || target == from[1].start)
             survey_note_table_jump(survey, from, address, target);
     }
 }
@@ -33,10 +34,12 @@ struct neighbours {
 static void note_entry_beside_label(struct survey *survey, struct function *entered,
                                     struct function *labelled)
 {
-    if (entered == labelled || entered == &survey->functions[labelled->visitor])
+    if (function_is_listed_behind(entered, labelled) && !(entered->facts & FACT_CALLED))
+        entered->facts |=
+            FACT_MAY_BE_PART |
+            (function_is_placed_as_part_of(entered, labelled) ? FACT_IS_PLACED_AS_PART : 0);
+    else if (entered == labelled || entered == &survey->functions[labelled->visitor])
         function_leave_alone(entered, FORMAT_REASON_LOOP);
-    else if (function_is_placed_as_part_of(entered, labelled) && !(entered->facts & FACT_CALLED))
-        entered->facts |= FACT_MAY_BE_PART;
 }
 
 static void note_word(uintptr_t word, uintptr_t target, void *argument)

@@ -108,15 +108,20 @@ static unsigned part_facts(const struct survey *survey, const struct function *f
     }
     if (facts & FACT_ADDRESS_TAKEN)
         return 0;
-    return is_placed_as_part || (is_suspect && !has_several_jumpers) ? FACT_MAY_BE_PART : 0;
+    if (is_placed_as_part)
+        return FACT_MAY_BE_PART | FACT_IS_PLACED_AS_PART;
+    return is_suspect && !has_several_jumpers ? FACT_MAY_BE_PART : 0;
 }
 
 static enum format_reason reason_for(const struct survey *survey, const struct function *function)
 {
-    if (function->facts & FACT_MAY_BE_PART)
+    if (function->facts & (FACT_IS_PART | FACT_IS_PLACED_AS_PART))
         return FORMAT_REASON_PART;
+    if (function->facts & FACT_MAY_BE_PART)
+        return FORMAT_REASON_PERHAPS_PART;
+    const bool may_be_jumped_to = function->jumps != 0 || !(function->facts & FACT_CALLED);
     if (function->facts & FACT_HAS_FRAME || is_plt(function) ||
-        (function->jumps != 0 && function->facts & FACT_INHERITS_RED_ZONE) ||
+        (may_be_jumped_to && function->facts & FACT_INHERITS_RED_ZONE) ||
         reads_flags_first(survey, function))
         return FORMAT_REASON_NOT_CALLED;
     return has_jump_into_instruction(survey, function) ? FORMAT_REASON_NOT_DECODED
@@ -127,14 +132,14 @@ void survey_judge_functions(struct survey *survey)
 {
     for (uint32_t i = 1; i <= survey->function_count; i++) {
         struct function *const function = &survey->functions[i];
-        function->facts |= (uint16_t)part_facts(survey, function);
+        function->facts |= part_facts(survey, function);
         const enum format_reason reason = reason_for(survey, function);
-        if (reason == FORMAT_REASON_PART)
+        if (function->facts & FACT_MAY_BE_PART)
             function->reason = reason; /* which says more than any reason that it had */
         function_leave_alone(function, reason);
         if (has_computed_jump(function))
             pin_all_but_prologue(function);
-        if (function->reason != FORMAT_REASON_NONE && function->reason != FORMAT_REASON_PART)
+        if (function->reason != FORMAT_REASON_NONE && !(function->facts & FACT_MAY_BE_PART))
             function->padding = 0;
     }
 }

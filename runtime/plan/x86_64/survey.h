@@ -30,7 +30,8 @@ enum function_fact {
 
     /* What it is. */
     FACT_MAY_BE_PART = 1 << 14,
-    FACT_IS_PART = 1 << 15,
+    FACT_IS_PLACED_AS_PART = 1 << 15,
+    FACT_IS_PART = 1 << 16,
 };
 
 enum { OFFSET_FAR = UINT8_MAX }; /* further from a function's start than any patch reaches */
@@ -43,7 +44,7 @@ struct function {
     uint32_t jumps;            /* the last jump to its entry from other code: see reference.next */
     uint32_t visitor, visited; /* the last function that jumped into it, and the reverse */
     uint32_t entry;            /* its index in plan.entries, once it is there */
-    uint16_t facts;            /* enum function_fact */
+    uint32_t facts;            /* enum function_fact */
     uint8_t reason;            /* enum format_reason: why it is left alone */
     uint8_t kept;              /* the size of an endbr64 at its start */
     /* The least offsets, apart from its entry, that its own direct jumps lead to, and that anything
@@ -127,12 +128,19 @@ static inline bool function_is_entry(const struct function *function, uintptr_t 
     return address == function->start || address == function->start + function->kept;
 }
 
-/* gcc writes the unwind entry of a cold part right after its function's, and puts the code in
- * another section. */
+/* gcc writes the unwind entry of a cold part right after its function's. */
+static inline bool function_is_listed_behind(const struct function *part,
+                                             const struct function *whole)
+{
+    return part->record == whole->record_end;
+}
+
+/* It puts the code in another section. lld and mold may lay that straight behind the function,
+ * though, and it then looks like any next function. */
 static inline bool function_is_placed_as_part_of(const struct function *part,
                                                  const struct function *whole)
 {
-    return part->record == whole->record_end && part != whole + 1;
+    return function_is_listed_behind(part, whole) && part != whole + 1;
 }
 
 /* The first reason that is given stays. */

@@ -68,7 +68,7 @@ static bool belongs_to(const struct survey *survey, const struct function *part,
 {
     if (!(part->facts & FACT_MAY_BE_PART))
         return false;
-    if (part->record == whole->record_end || part == &survey->functions[whole->visited])
+    if (function_is_listed_behind(part, whole) || part == &survey->functions[whole->visited])
         return true;
     for (int i = 0; i < PART_DEPTH_MAX && part->facts & FACT_MAY_BE_PART; i++) {
         part = &survey->functions[part->visitor];

@@ -470,6 +470,26 @@ function pong
 1:      ret
 end pong
 
+/* The hop of a short loop takes the place of its neighbour's jump into a library. */
+        wall
+// expect ends_in_library jump
+case ends_in_library, 0
+        lea -50(%rdi), %rdi
+        nop
+        jmp *labs@GOTPCREL(%rip)
+end ends_in_library
+// expect loops_beside_it jump+detour
+case loops_beside_it, 0
+        .rept 34
+        mov %r8, %r8
+        .endr
+        shr %edi
+        jne loops_beside_it
+        mov %edi, %eax
+        ret
+end loops_beside_it
+        .fill 144, 1, 0xf4
+
 /* ---- Parts of functions ---- */
 
 // expect loops_through_part jump+detour
@@ -528,6 +548,58 @@ cold frameless_part
 end frameless_part
         .text
 
+/* lld and mold may put a cold part straight behind its function. */
+.macro switch_to_next_function name, entry_size
+case \name
+        mov %rdi, -16(%rsp)
+        mov %rdi, -24(%rsp)
+        and $1, %edi
+        lea 3f(%rip), %rdx
+.if \entry_size == 4
+        movslq (%rdx,%rdi,4), %rax
+        add %rdx, %rax
+        jmp *%rax
+.else
+        jmp *(%rdx,%rdi,8)
+.endif
+1:      mov %edi, %eax
+        ret
+end \name
+function \name\()_part, 0
+2:      movq $7, -8(%rsp)
+        mov -16(%rsp), %rax
+        add -24(%rsp), %rax
+        ret
+end \name\()_part
+        .pushsection .data.rel.ro, "aw"
+        .p2align 3
+.if \entry_size == 4
+3:      .long 1b - 3b, 2b - 3b, 0
+.else
+3:      .quad 1b, 2b, 0
+.endif
+        .popsection
+.endm
+
+// expect by_distance jump
+// expect by_distance_part perhaps_part
+switch_to_next_function by_distance, 4
+// expect by_address jump
+// expect by_address_part perhaps_part
+switch_to_next_function by_address, 8
+
+/* Only its name shows that this is a part, so it is patched. That adds no call to its function. */
+// expect falls_cold jump
+case falls_cold
+        inc %rdi
+        jmp falls_cold.cold
+end falls_cold
+function falls_cold.cold, 0
+        lea 2(%rdi), %rax
+        add %rdi, %rax
+        ret
+end falls_cold.cold
+
 /* clang's sections of basic blocks state their frame anew. */
 // expect has_sections jump
 case has_sections
@@ -560,6 +632,17 @@ function takes_red_zone
         mov -16(%rsp), %rax
         ret
 end takes_red_zone
+// expect takes_red_zone_by_pointer not_called
+function takes_red_zone_by_pointer
+        mov -16(%rsp), %rax
+        ret
+end takes_red_zone_by_pointer
+// expect fills_red_zone_for_pointer jump
+case fills_red_zone_for_pointer
+        mov %rdi, -16(%rsp)
+        lea takes_red_zone_by_pointer(%rip), %rax
+        jmp *%rax
+end fills_red_zone_for_pointer
 // expect fills_red_zone jump
 case fills_red_zone
         mov %rdi, -16(%rsp)
