@@ -152,9 +152,9 @@ static void choose_next_expiry(struct offbeat *offbeat, uint64_t now_ns)
  * later than the thread's time off the core can explain, as under an emulator. Any other waited
  * until the thread got a core again, which mostly happens where a tick took it away, so it stands
  * for nothing. But if the thread has run for longer than any gap, it had the signal blocked. */
-static uint64_t count_periods(struct offbeat *offbeat, uint64_t used_ns)
+static uint64_t count_periods(struct offbeat *offbeat, uint64_t now_ns, uint64_t used_ns)
 {
-    const uint64_t now_ns = system_clock_ns(CLOCK_MONOTONIC), due_ns = offbeat->due_ns;
+    const uint64_t due_ns = offbeat->due_ns;
     if (now_ns < due_ns)
         return 0;
     const uint64_t late_ns = now_ns - due_ns, elapsed_ns = now_ns - offbeat->read_ns;
@@ -186,8 +186,10 @@ uint64_t offbeat_read(struct offbeat *offbeat, enum interrupted state)
 {
     if (!offbeat->sampling)
         return 0;
+    /* In this order, since a thread can lose a crowded core by reading its CPU clock. */
+    const uint64_t now_ns = system_clock_ns(CLOCK_MONOTONIC);
     const uint64_t used_ns = advance_cpu_clock(offbeat);
-    const uint64_t periods = count_periods(offbeat, used_ns);
+    const uint64_t periods = count_periods(offbeat, now_ns, used_ns);
     if (state == INTERRUPTED_ASLEEP)
         note_waking(offbeat, used_ns);
     const int64_t due_ns =
