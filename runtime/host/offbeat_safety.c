@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 
@@ -23,6 +24,9 @@ enum { MOST_DESCRIPTORS = 1024 };
 struct libraries {
     const struct link_map *own, *libc;
 };
+
+/* The last module that was loaded before this library's constructor ran. */
+static const struct link_map *last_initial;
 
 static bool is_named(const struct link_map *module, const char *pattern)
 {
@@ -58,16 +62,13 @@ static bool names_only_harmless(const struct dynamic *dynamic, struct dynamic_re
     return true;
 }
 
-/* libstdc++ imports syscall for futex waits, which it repeats, and ioctl for queries that do not
- * wait. It loads no library of the program's. */
-static bool has_harmless_imports(const struct link_map *module, const struct plan_module *segments,
+static bool has_harmless_imports(const struct plan_module *segments,
                                  const struct libraries *libraries)
 {
     struct dynamic dynamic;
-    return is_named(module, "libstdc++.so.6") ||
-           (dynamic_open(segments, &dynamic) &&
-            names_only_harmless(&dynamic, dynamic.plt, libraries) &&
-            names_only_harmless(&dynamic, dynamic.other, libraries));
+    return dynamic_open(segments, &dynamic) &&
+           names_only_harmless(&dynamic, dynamic.plt, libraries) &&
+           names_only_harmless(&dynamic, dynamic.other, libraries);
 }
 
 static bool has_harmless_code(const struct plan_module *segments, size_t *budget)
@@ -95,8 +96,14 @@ static bool find_libraries(struct libraries *libraries)
     return is_named(libraries->libc, "libc.so.6");
 }
 
-/* The list is read without the loader's lock. That is safe because a module that can load and
- * unload others ends the walk, and comes before them. No module can be added afterwards either. */
+static const struct link_map *next_initial(const struct link_map *module)
+{
+    return module != last_initial ? module->l_next : NULL;
+}
+
+/* The list is read without the loader's lock, so only as far as the modules that stay. One of the
+ * program's that can load others ends the walk, and comes before them. Any later module is then a
+ * helper of libc's or of a known library's, such as libgcc_s or a character set's converter. */
 static bool modules_are_harmless(void)
 {
     struct libraries libraries;
@@ -105,13 +112,13 @@ static bool modules_are_harmless(void)
     const struct link_map *module = libraries.own;
     while (module->l_prev != NULL)
         module = module->l_prev;
-    for (size_t budget = MOST_CODE; module != NULL; module = module->l_next) {
+    for (size_t budget = MOST_CODE; module != NULL; module = next_initial(module)) {
         if (module == libraries.own || module == libraries.libc || is_named(module, "ld-linux-*") ||
-            is_named(module, "linux-vdso.*"))
+            is_named(module, "linux-vdso.*") ||
+            library_is_known_harmless(text_base_name(module->l_name)))
             continue;
         struct plan_module segments;
-        if (!find_segments(module, &segments) ||
-            !has_harmless_imports(module, &segments, &libraries) ||
+        if (!find_segments(module, &segments) || !has_harmless_imports(&segments, &libraries) ||
             !has_harmless_code(&segments, &budget))
             return false;
     }
@@ -196,8 +203,21 @@ static bool is_safe(void)
     return relay_catch_up();
 }
 
-/* Context: normal. */
+/* Runs once, inside dl_iterate_phdr, which keeps the list from changing. Context: normal. */
+static int note_last_module(struct dl_phdr_info *first, size_t size, void *own)
+{
+    (void)first, (void)size;
+    for (const struct link_map *module = own; module != NULL; module = module->l_next)
+        last_initial = module;
+    return 1;
+}
+
+/* An OpenMP runtime would load such a tool at any time. Context: normal. */
 __attribute__((constructor)) static void offer_judgement(void)
 {
+    struct dl_find_object own;
+    if (getenv("OMP_TOOL_LIBRARIES") != NULL || _dl_find_object((void *)offer_judgement, &own) != 0)
+        return;
+    dl_iterate_phdr(note_last_module, own.dlfo_link_map);
     offbeat_set_judge(is_safe);
 }

@@ -20,6 +20,8 @@
 enum { MEMORY_DEVICES = 1, WHOLE_READ = 256 };
 
 ssize_t __read_chk(int fd, void *data, size_t size, size_t capacity);
+ssize_t __pread_chk(int fd, void *data, size_t size, off_t offset, size_t capacity);
+ssize_t __pread64_chk(int fd, void *data, size_t size, off64_t offset, size_t capacity);
 ssize_t __recv_chk(int fd, void *data, size_t size, size_t capacity, int flags);
 ssize_t __recvfrom_chk(int fd, void *data, size_t size, size_t capacity, int flags,
                        __SOCKADDR_ARG from, socklen_t *from_size);
@@ -57,6 +59,12 @@ static bool read_at_risk(int fd, size_t size)
                                                       : terminal_has_timeout(fd);
 }
 
+/* Sockets, pipes and terminals have no positions, so only the memory devices are left. */
+static bool positioned_at_risk(int fd, size_t size)
+{
+    return size > WHOLE_READ && read_at_risk(fd, size);
+}
+
 /* One that has waited for room returns what it has written so far. */
 static bool write_at_risk(int fd, size_t size)
 {
@@ -69,6 +77,15 @@ HELD_BACK(ssize_t, __read_chk, (int fd, void *data, size_t size, size_t capacity
           (fd, data, size, capacity), read_at_risk(fd, size))
 HELD_BACK(ssize_t, readv, (int fd, const struct iovec *parts, int count), (fd, parts, count),
           read_at_risk(fd, SIZE_MAX))
+HELD_BACK(ssize_t, pread, (int fd, void *data, size_t size, off_t offset), (fd, data, size, offset),
+          positioned_at_risk(fd, size))
+HELD_BACK(ssize_t, pread64, (int fd, void *data, size_t size, off64_t offset),
+          (fd, data, size, offset), positioned_at_risk(fd, size))
+HELD_BACK(ssize_t, __pread_chk, (int fd, void *data, size_t size, off_t offset, size_t capacity),
+          (fd, data, size, offset, capacity), positioned_at_risk(fd, size))
+HELD_BACK(ssize_t, __pread64_chk,
+          (int fd, void *data, size_t size, off64_t offset, size_t capacity),
+          (fd, data, size, offset, capacity), positioned_at_risk(fd, size))
 HELD_BACK(ssize_t, getrandom, (void *data, size_t size, unsigned flags), (data, size, flags),
           size > WHOLE_READ)
 HELD_BACK(ssize_t, recv, (int fd, void *data, size_t size, int flags), (fd, data, size, flags),
@@ -96,6 +113,10 @@ HELD_BACK(int, connect, (int fd, __CONST_SOCKADDR_ARG to, socklen_t to_size), (f
           write_at_risk(fd, 0))
 HELD_BACK(ssize_t, write, (int fd, const void *data, size_t size), (fd, data, size),
           write_at_risk(fd, size))
+HELD_BACK(ssize_t, pwrite, (int fd, const void *data, size_t size, off_t offset),
+          (fd, data, size, offset), positioned_at_risk(fd, size))
+HELD_BACK(ssize_t, pwrite64, (int fd, const void *data, size_t size, off64_t offset),
+          (fd, data, size, offset), positioned_at_risk(fd, size))
 HELD_BACK(ssize_t, writev, (int fd, const struct iovec *parts, int count), (fd, parts, count), true)
 HELD_BACK(ssize_t, send, (int fd, const void *data, size_t size, int flags),
           (fd, data, size, flags), true)

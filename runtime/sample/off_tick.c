@@ -13,7 +13,8 @@
 #include "sample/state.h"
 
 /* The first event on a machine keeps its caller waiting for some milliseconds, while the kernel
- * switches its scheduler's hooks on. Later ones cost a small part of one. */
+ * switches its scheduler's hooks on. Later ones cost a small part of one. Likewise, only the first
+ * offbeat timer of a process needs its checks. */
 #define FIRST_EVENT_AFTER_NS UINT64_C(40000000)
 #define LATER_EVENT_AFTER_NS UINT64_C(10000000)
 
@@ -31,8 +32,9 @@ struct request {
 
 bool off_tick_is_due(uint64_t cpu_ns)
 {
-    return cpu_ns >=
-           (LOAD(sample_process()->events) != 0 ? LATER_EVENT_AFTER_NS : FIRST_EVENT_AFTER_NS);
+    const bool another_has_left = LOAD(sample_process()->events) != 0 ||
+                                  LOAD(sample_process()->offbeat_verdict) == OFFBEAT_SAFE;
+    return cpu_ns >= (another_has_left ? LATER_EVENT_AFTER_NS : FIRST_EVENT_AFTER_NS);
 }
 
 static bool has_room_for_event(void)

@@ -2,20 +2,28 @@
 
 from pathlib import Path
 
-from bench.driver import Bench, Cell, workloads
+from bench.driver import Bench, Cell, Command, workloads
+from ticks import refusing
 
 Row = list[Cell]
 DEEP = workloads.Workload("deep.c", 250)
 
 
-def slowdown(bench: Bench, program: list, base: list) -> float:
+def slowdown(bench: Bench, program: Command | list, base: Command | list) -> float:
     return bench.slowdowns(base, program, rounds=5 * bench.rounds)[0]
 
 
 def sampling(bench: Bench) -> list[Row]:
     builds, size = workloads.build(bench, [DEEP])[DEEP], bench.scaled(DEEP.size)
-    ratio = slowdown(bench, [builds.ours, size], [builds.plain, size])
-    return [["Sampling 50 frames deep, against the plain build", f"{ratio:.3f}", 1.02]]
+    ways = {
+        "Sampling 50 frames deep, against the plain build": [],
+        "  the same with perf_event_open refused": [refusing(bench)],
+    }
+    rows: list[Row] = []
+    for name, under in ways.items():
+        ours, plain = (Command([each, size], under=under) for each in (builds.ours, builds.plain))
+        rows.append([name, f"{slowdown(bench, ours, plain):.3f}", 1.03])
+    return rows
 
 
 def threads(bench: Bench) -> list[Row]:

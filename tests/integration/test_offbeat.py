@@ -1,5 +1,6 @@
 """Sampling off the tick without perf events: true shares where that is safe, and no harm."""
 
+import os
 import re
 import socket
 import struct
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import LAUNCHER
+from harness import LAUNCHER, need
 from ticks import ON_TICK, check_steps, header, refusing
 
 pytestmark = pytest.mark.runtime
@@ -52,6 +53,74 @@ def test_wrapped_waits_run_to_their_end(work, contained):
 def test_a_program_that_could_wait_unseen_stays_on_the_tick(work, contained, way):
     contained(unwrapped(work, f"-D{way}"))
     assert ON_TICK in header(work)
+
+
+OPENMP = """
+    #include <omp.h>
+    #include "cases/spin.h"
+    int main(int count, char **words) {
+    #pragma omp parallel num_threads(2)
+        { SPIN_UNTIL_SAMPLED(); SPIN_MS(120); }
+    #ifdef OFFLOADING
+        return count > 1 && omp_get_num_devices();
+    #endif
+    }
+"""
+
+
+@pytest.mark.alone
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_openmp_programs_leave_the_tick(work, contained, compiler):
+    source = work.write("team.c", OPENMP)
+    contained(work.compile(source, cc=compiler, flags="-O2 -fopenmp", link=False))
+    assert ON_TICK not in header(work)
+
+
+@pytest.mark.parametrize(
+    ("flags", "env"), [("-DOFFLOADING", {}), ("", {"OMP_TOOL_LIBRARIES": "absent.so"})]
+)
+def test_an_openmp_runtime_that_could_load_more_stays_on_the_tick(work, contained, flags, env):
+    source = work.write("team.c", OPENMP)
+    contained(work.compile(source, flags=f"-O2 -fopenmp {flags}", link=False), env=env)
+    assert ON_TICK in header(work)
+
+
+@pytest.mark.alone
+def test_fortran_programs_leave_the_tick(work, contained):
+    need("gfortran")
+    source = """
+        real(8) :: total = 0
+        do i = 1, 12000000
+            total = total + sin(real(i, 8))
+        end do
+        print *, total
+        end
+    """
+    work.run("gfortran", "-O2", work.write("sum.f90", source), "-o", "sum")
+    contained("./sum")
+    assert work.report().data["samples"] > 0 and ON_TICK not in header(work)
+
+
+@pytest.mark.alone
+def test_threads_that_share_a_core_lose_no_time(work, contained):
+    source = """
+        #include <pthread.h>
+        #include <time.h>
+        static void *work(void *unused) {
+            while (clock() < CLOCKS_PER_SEC * 8 / 10)
+                for (long i = 0; i < 40000000; i++) __asm__ volatile("");
+            return unused;
+        }
+        int main(void) {
+            pthread_t threads[3];
+            for (int i = 0; i < 3; i++) pthread_create(&threads[i], NULL, work, NULL);
+            for (int i = 0; i < 3; i++) pthread_join(threads[i], NULL);
+        }
+    """
+    program = work.compile(work.write("crowd.c", source), flags="-O2", link=False)
+    core = min(os.sched_getaffinity(0))
+    contained(program, preexec_fn=lambda: os.sched_setaffinity(0, {core}))
+    assert work.report().share("self", "work") > 0.85 and ON_TICK not in header(work)
 
 
 def test_libraries_are_looked_through_too(work, contained):

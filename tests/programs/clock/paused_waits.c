@@ -1,6 +1,7 @@
 /* Works for long enough to get the offbeat timer, and then waits in each of the ways that have a
  * wrapper. Every wait outlasts the timer's period, so a timer that ran on would cut it short. */
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -76,6 +77,9 @@ static void transfer(int to_slow_reader)
 {
     CHECK(write(to_slow_reader, data, 1 << 17) == 1 << 17);
     CHECK(getrandom(data, sizeof data, 0) == sizeof data);
+    const int device = open("/dev/urandom", O_RDWR);
+    CHECK(pread(device, data, sizeof data, 0) == sizeof data);
+    CHECK(pwrite(device, data, sizeof data, 0) == sizeof data);
 }
 
 int main(void)

@@ -15,6 +15,7 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 
 #include "cases/check.h"
 #include "cases/spin.h"
@@ -84,7 +85,8 @@ static void act(void)
 static void act(void)
 {
     static char data[8 << 20];
-    CHECK(pread(open("/dev/urandom", O_RDONLY), data, sizeof data, 0) == sizeof data);
+    const struct iovec whole = {data, sizeof data};
+    CHECK(preadv(open("/dev/urandom", O_RDONLY), &whole, 1, 0) == sizeof data);
 }
 
 #elif defined FILTER

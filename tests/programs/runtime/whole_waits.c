@@ -104,6 +104,7 @@ static void transfers(void)
     close(ends[1]);
     pthread_join(thread, NULL);
     CHECK(read(open("/dev/urandom", O_RDONLY), buffer, sizeof buffer) == sizeof buffer);
+    CHECK(pread(open("/dev/urandom", O_RDONLY), buffer, sizeof buffer, 0) == sizeof buffer);
 }
 
 static void terminal_read(void)
