@@ -34,6 +34,9 @@ enum format_reason {
     FORMAT_REASON_NOT_CALLED,   /* it is entered in some other way than by a call */
     FORMAT_REASON_PART,         /* a part of another function, such as a .cold one */
     FORMAT_REASON_PERHAPS_PART, /* either that, or a function that is only ever tail-called */
+
+    /* For one instruction. It loads a slot of the GOT, and calls through that value are missed. */
+    FORMAT_REASON_LOADED_SLOT = 96,
 };
 
 enum format_counted_flag {

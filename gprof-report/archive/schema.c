@@ -129,9 +129,9 @@ static const struct column samples[] = {
 
 #define ROW struct call
 static const struct column calls[] = {
-    INDEX(site),     INDEX(callee), INDEX(owner),
-    FLAG(uncounted), NUMBER(count), NUMBER(process_start_ns),
-    NUMBER(order),   {0},
+    INDEX(site),     INDEX(callee),    INDEX(owner),
+    FLAG(uncounted), NUMBER(count),    NUMBER(process_start_ns),
+    NUMBER(order),   NUMBER(untraced), {0},
 };
 #undef ROW
 

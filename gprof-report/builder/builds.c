@@ -258,6 +258,7 @@ void build_free(struct build *build)
     VECTOR_FREE(build->uses);
     VECTOR_FREE(build->parallel_bodies);
     VECTOR_FREE(build->left_alone);
+    VECTOR_FREE(build->loaded_slots);
     map_free(&build->left_alone_index);
     map_free(&build->entered);
     free(build->key);

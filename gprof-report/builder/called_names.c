@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* One piece of a library's code can have many names: aliases such as htons and ntohs, and the
- * IFUNCs that choose it. Its source name is the one by which the program called it. */
+ * IFUNCs that choose it. Its source name has those by which the program called it. */
 #include <string.h>
 
 #include "builder/state.h"
@@ -46,19 +46,6 @@ static int compare_names(const void *left_item, const void *right_item)
 void called_names_apply(struct builder *builder)
 {
     VECTOR_SORT(builder->called_names, compare_names);
-    const struct called_name *best = NULL;
-    char *shared = string_copy("");
-    VECTOR_EACH (called, builder->called_names) {
-        if (best != NULL && best->function == called->function) {
-            string_append(&shared, "%s%s counts as %s", shared[0] != '\0' ? ", " : "", called->name,
-                          best->name);
-            continue;
-        }
-        best = called;
-        struct function *function = &builder->code->functions.items[best->function];
-        function->source_name = best->name != function->name ? best->name : NULL;
-    }
-    if (shared[0] != '\0')
-        profile_add_note(builder->profile, "Names for the same code share a row: %s.", shared);
-    free(shared);
+    VECTOR_EACH (called, builder->called_names)
+        code_name_as_called(builder->code, called->function, called->name);
 }

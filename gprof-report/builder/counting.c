@@ -39,6 +39,8 @@ static void add_left_alone(struct builder *builder, struct build *build,
 {
     struct map counts = {0}; /* by reason */
     for (const struct format_left_alone *code = functions; code < functions + count; code++) {
+        if (code->reason == FORMAT_REASON_LOADED_SLOT)
+            continue;
         const struct format_left_alone judged = judge_by_name(build, *code);
         uint32_t *index = map_entry(&build->left_alone_index, code->address, 0);
         if (*index == NONE)
@@ -67,6 +69,18 @@ static void add_omissions(struct profile *profile, uint32_t module,
             profile, &(struct omission){module, OMITTED_SLOTS, 0, counted->slots_left_alone});
 }
 
+static void note_loaded_slots(struct build *build, const struct format_left_alone *list,
+                              uint32_t count)
+{
+    for (const struct format_left_alone *code = list; code < list + count; code++) {
+        if (code->reason != FORMAT_REASON_LOADED_SLOT)
+            continue;
+        uint32_t *index = map_entry(&build->left_alone_index, code->address, code->reason);
+        if (*index == NONE)
+            *index = VECTOR_PUSH(build->loaded_slots, code->address);
+    }
+}
+
 void builder_add_counting(struct builder *builder, uint32_t index,
                           const struct format_counted *counted,
                           const struct format_left_alone *left_alone)
@@ -80,9 +94,12 @@ void builder_add_counting(struct builder *builder, uint32_t index,
         build->counting_now |= counted->library_calls_reason == FORMAT_REASON_NONE
                                    ? MODULE_COUNTS_LIBRARY_CALLS
                                    : MODULE_MISSES_LIBRARY_CALLS;
+    else if (!(counted->flags & FORMAT_COUNTED_FUNCTIONS)) /* the module has no note at all */
+        build->counting_now |= MODULE_MISSES_LIBRARY_CALLS;
     struct module *module = &builder->code->modules.items[build->module];
     module->counting |= build->counting_now;
     add_omissions(builder->profile, build->module, counted);
+    note_loaded_slots(build, left_alone, counted->left_alone);
     if (!functions)
         return;
     build->patched = true;
@@ -162,6 +179,11 @@ static void mark_left_alone(struct builder *builder, uint32_t index,
 void counting_mark_functions(struct builder *builder, uint32_t index)
 {
     struct build *build = build_of(builder, index);
+    VECTOR_EACH (address, build->loaded_slots) {
+        const uint32_t row = function_of(
+            builder, (struct symbol_id){index, binary_symbol_at(&build->binary, *address)});
+        builder->code->functions.items[row].flags |= FUNCTION_MISSES_LIBRARY_CALLS;
+    }
     if (!build->patched)
         return;
     for (uint32_t i = 0; i < build->uses.count; i++) {

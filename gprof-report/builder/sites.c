@@ -26,8 +26,9 @@ struct site {
     bool used_pointer; /* some function ran that no direct transfer leads to */
     struct map runs;   /* indexes of `sums`, by visitor and ledger */
     VECTOR(uint64_t) sums;
-    uint32_t *entered_by;    /* for each visitor: its only transfer, SEVERAL or NONE */
-    VECTOR(struct way) ways; /* to the arrival in hand */
+    uint32_t *entered_by;             /* for each visitor: its only transfer, SEVERAL or NONE */
+    VECTOR(uint32_t) pointer_jumpers; /* the visitors that may leave through a pointer */
+    VECTOR(struct way) ways;          /* to the arrival in hand */
 };
 
 static const struct transfer *transfer_of(const struct site *site, uint32_t index)
@@ -160,6 +161,34 @@ static void note_entry(struct site *site, uint32_t visitor, uint32_t transfer)
     *known = *known == NONE || *known == transfer ? transfer : SEVERAL;
 }
 
+/* How many of the calls that stay with the site may be another function's jumps. Each run of a
+ * function ends in one jump at most, so their runs are a bound. */
+static uint64_t count_untraced(const struct site *site, const struct arrival *arrival,
+                               const struct way *way, uint64_t count)
+{
+    if (way != NULL && way->transfer != THE_CALL)
+        return 0;
+    bool by_call = false;
+    uint64_t runs = 0;
+    VECTOR_EACH (other, site->ways) {
+        by_call |= other->transfer == THE_CALL;
+        if (way == NULL && other->transfer != THE_CALL)
+            runs = count_sum(runs, other->runs);
+    }
+    if (!by_call)
+        return count;
+    if (!transfer_of(site, THE_CALL)->by_pointer || !pointer_may_lead_to(site, arrival))
+        return MIN(runs, count);
+    /* find_ways leaves the jumps by pointer out, where the call is by pointer too. */
+    const uint32_t callee = visitor_of(site, arrival);
+    VECTOR_EACH (jumper, site->pointer_jumpers) {
+        const uint32_t sum = map_find(&site->runs, *jumper, arrival->arc.ledger);
+        if (*jumper != callee && sum != NONE)
+            runs = count_sum(runs, site->sums.items[sum]);
+    }
+    return MIN(runs, count);
+}
+
 /* A way of NULL is the site, for calls that cannot be placed. */
 static void add_share(struct site *site, const struct arrival *arrival, const struct way *way,
                       uint64_t count)
@@ -168,6 +197,7 @@ static void add_share(struct site *site, const struct arrival *arrival, const st
         return;
     struct call call = arrival->arc.call;
     call.count = count;
+    call.untraced = count_untraced(site, arrival, way, count);
     const bool jumped = way != NULL && way->transfer != THE_CALL;
     add_arrival(site->builder, site->slots, arrival, jumped ? place_of_way(site, way) : site->place,
                 jumped, &call);
@@ -227,8 +257,13 @@ static void trace_transfers(struct site *site)
 {
     const uint32_t count = site->graph.visitors.count;
     site->entered_by = new_indexes(count);
-    for (uint32_t i = 0; i < site->graph.transfers.count; i++)
-        note_entry(site, transfer_of(site, i)->to, i);
+    uint32_t last_jumper = NONE;
+    for (uint32_t i = 0; i < site->graph.transfers.count; i++) {
+        const struct transfer *transfer = transfer_of(site, i);
+        note_entry(site, transfer->to, i);
+        if (transfer->by_pointer && transfer->from != last_jumper)
+            VECTOR_PUSH(site->pointer_jumpers, last_jumper = transfer->from);
+    }
     for (uint32_t i = 0; i < count; i++) {
         if (site->graph.visitors.items[i].seen) {
             site->used_pointer |= site->entered_by[i] == NONE;
@@ -265,6 +300,7 @@ static void place_arrivals(struct site *site, const struct arrival *arrivals, ui
     site_graph_free(&site->graph);
     map_free(&site->runs);
     VECTOR_FREE(site->sums);
+    VECTOR_FREE(site->pointer_jumpers);
     VECTOR_FREE(site->ways);
     free(site->entered_by);
 }

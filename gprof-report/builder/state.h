@@ -28,7 +28,8 @@ struct build {
     bool patched;          /* by --count, in any recording */
     uint32_t counting_now; /* enum module_flag, in the recording in hand; 0 if it is not there */
     VECTOR(struct format_left_alone) left_alone; /* in any recording */
-    struct map left_alone_index;                 /* by address */
+    VECTOR(uint64_t) loaded_slots;               /* the addresses with FORMAT_REASON_LOADED_SLOT */
+    struct map left_alone_index;                 /* of both, by address */
     struct map entered; /* the functions whose calls -finstrument-functions counted */
     VECTOR(uint32_t) parallel_bodies;
     bool parallel_bodies_listed;

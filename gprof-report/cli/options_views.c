@@ -59,7 +59,7 @@ static bool set_threshold(struct request *request, const struct option_use *use,
 static bool finish(struct request *request, struct error *error)
 {
     const struct view_options *asked = &request->views;
-    if (asked->who_calls == NULL)
+    if (request->filter.who_calls == NULL)
         return true;
     const struct view *view = option_asked_view(request);
     if ((view != NULL && view != views[0]) || asked->gprof.sections != 0 || asked->ranks ||
@@ -67,7 +67,7 @@ static bool finish(struct request *request, struct error *error)
         request->compare.base != NULL || request->filter.focus.count > 0)
         return fail_usage(error, "--who-calls is a table of its own; for another view, use "
                                  "--focus=FUNCTION --invert");
-    VECTOR_PUSH(request->filter.focus, asked->who_calls);
+    VECTOR_PUSH(request->filter.focus, request->filter.who_calls);
     request->outputs[OUTPUT_REPORT].view = &view_callers;
     return true;
 }
@@ -82,7 +82,7 @@ static const struct option_spec options[] = {
      CALL(set_group, 0)},
     {"who-calls", 0, "FUNCTION", TASK_TABLES,
      "list the callers of FUNCTION, such as malloc, with their calls and time",
-     STORE_TEXT(views.who_calls)},
+     STORE_TEXT(filter.who_calls)},
     {"no-header", 0, NULL, TASK_TABLES, "print GNU gprof's tables with nothing above them",
      STORE_FLAG(views.no_header)},
     {"by", 0, "time|calls", TASK_TABLES,

@@ -15,7 +15,7 @@ struct party {
     bool *functions_there, *library_calls_there;
     uint64_t *like_calls; /* for each function: from the modules that both sides counted */
     struct string_pool symbols;
-    struct map left_alone; /* by symbol */
+    struct map left_alone, misses_library_calls; /* by symbol */
 };
 
 struct count {
@@ -72,14 +72,25 @@ static struct party party_create(struct comparison_side side, const struct code 
         party.functions_there[i] = holds_there(module, other, module_counts_functions);
         party.library_calls_there[i] = holds_there(module, other, module_counts_library_calls);
     }
-    VECTOR_EACH (arc, side.summary->arcs)
-        if (arc->counted && side.summary->functions[arc->callee].partial &&
-            party.library_calls_there[code->functions.items[arc->caller].module])
-            party.like_calls[arc->callee] = count_sum(party.like_calls[arc->callee], arc->calls);
-    VECTOR_EACH (function, code->functions)
+    VECTOR_EACH (function, code->functions) {
         if (function->left_alone != 0)
             *map_entry(&party.left_alone, symbol_key(&party, function), 0) = 0;
+        if (function->flags & FUNCTION_MISSES_LIBRARY_CALLS)
+            *map_entry(&party.misses_library_calls, symbol_key(&party, function), 0) = 0;
+    }
     return party;
+}
+
+static void add_like_calls(struct party *party, struct party *other)
+{
+    VECTOR_EACH (arc, party->summary->arcs) {
+        if (!arc->counted || !party->summary->functions[arc->callee].partial)
+            continue;
+        const struct function *caller = &party->code->functions.items[arc->caller];
+        if (party->library_calls_there[caller->module] &&
+            map_find(&other->misses_library_calls, symbol_key(other, caller), 0) == NONE)
+            party->like_calls[arc->callee] = count_sum(party->like_calls[arc->callee], arc->calls);
+    }
 }
 
 static void party_free(struct party *party)
@@ -89,6 +100,7 @@ static void party_free(struct party *party)
     free(party->like_calls);
     string_pool_free(&party->symbols);
     map_free(&party->left_alone);
+    map_free(&party->misses_library_calls);
 }
 
 /* Whether `party` would have counted this function of the other side, had it been called. */
@@ -142,6 +154,8 @@ void counts_compare(struct comparison *comparison, struct comparison_side before
 {
     struct party old = party_create(before, after.profile->code);
     struct party new = party_create(after, before.profile->code);
+    add_like_calls(&old, &new);
+    add_like_calls(&new, &old);
     comparison->all_calls = comparison->library_calls =
         (struct calls_change){.before_known = has_counts(&old), .after_known = has_counts(&new)};
     VECTOR_EACH (change, comparison->changes) {

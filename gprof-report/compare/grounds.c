@@ -141,10 +141,11 @@ bool grounds_check(const struct gate *gate, const struct comparison *comparison,
         !check_endings(comparison->base, after.profile, error))
         return false;
     const struct calls_change *calls = &comparison->all_calls;
-    if (gate->by_calls && calls->before_known != calls->after_known &&
-        !counts_have_hooks(calls->before_known ? comparison->base : after.profile)) {
-        warning("--by=calls: only %s was recorded with --count, so no call was judged",
-                calls->before_known ? comparison->base_name : "the profile");
+    /* A base may be older than --count. A run that lost its counts must not pass unjudged. */
+    if (gate->by_calls && !calls->before_known && calls->after_known &&
+        !counts_have_hooks(after.profile)) {
+        warning("--by=calls: %s was recorded without --count, so no call was judged",
+                comparison->base_name);
         return true;
     }
     if (gate->by_calls && !(calls->before_known && calls->after_known))

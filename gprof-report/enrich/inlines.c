@@ -38,6 +38,9 @@ static struct span expand_location(struct expansion *expansion, struct location 
         caller.source = body->call_source;
         caller.line = body->call_line;
         add_level(expansion, caller);
+        struct function *functions = expansion->code->functions.items;
+        functions[body->function].flags |=
+            functions[location.function].flags & FUNCTION_MISSES_LIBRARY_CALLS;
         location.function = body->function;
     }
     add_level(expansion, location);

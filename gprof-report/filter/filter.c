@@ -86,15 +86,20 @@ void filter_owners(struct profile *profile, const bool *kept)
     VECTOR_KEEP(event, profile->events, kept[event->owner]);
 }
 
-static void apply_subtrees(struct profile *profile, const string_list *words, enum side side)
+static const char *focus_option(const struct filter_options *options)
+{
+    return options->who_calls != NULL ? "--who-calls" : "--focus";
+}
+
+static void apply_subtrees(struct profile *profile, const char *option, const string_list *words,
+                           enum side side)
 {
     if (words->count == 0)
         return;
     bool *selected = NEW_ARRAY(bool, profile->code->functions.count);
     bool any = false;
     VECTOR_EACH (word, *words)
-        any |=
-            symspec_select(*word, side == KEEP_UNDER ? "--focus" : "--exclude", profile, selected);
+        any |= symspec_select(*word, option, profile, selected);
     if (any || side == KEEP_UNDER) {
         filter_subtrees(profile, selected, side);
         profile_restack(profile, NULL);
@@ -180,7 +185,7 @@ static void note_filters(struct profile *profile, const struct filter_options *o
     }
     append_words(&text, "--thread", &options->threads);
     append_words(&text, "--phase", &options->phases);
-    append_words(&text, "--focus", &options->focus);
+    append_words(&text, focus_option(options), &options->focus);
     append_words(&text, "--exclude", &options->exclude);
     append_words(&text, "--hide", &options->hide);
     if (*text != '\0') {
@@ -191,6 +196,9 @@ static void note_filters(struct profile *profile, const struct filter_options *o
         profile_add_note(profile, "Filtered by%s.", text);
     }
     free(text);
+    /* --who-calls shows only the calls of its own function, and keeps all of those. */
+    if (options->who_calls != NULL && options->exclude.count == 0)
+        return;
     VECTOR_EACH (call, profile->calls) {
         if (call->uncounted) {
             profile_add_note(profile,
@@ -211,8 +219,8 @@ bool filter_apply(struct profile *profile, const struct filter_options *options,
     }
     /* --focus and --exclude follow chains of calls, some of which were made before a phase began.
      * So they run before --phase drops those calls. */
-    apply_subtrees(profile, &options->focus, KEEP_UNDER);
-    apply_subtrees(profile, &options->exclude, KEEP_OUTSIDE);
+    apply_subtrees(profile, focus_option(options), &options->focus, KEEP_UNDER);
+    apply_subtrees(profile, "--exclude", &options->exclude, KEEP_OUTSIDE);
     if (!apply_phases(profile, &options->phases, error))
         return false;
     apply_hide(profile, &options->hide);

@@ -30,6 +30,7 @@ struct rank_range {
 /* A list stands for whatever matches any of its words; an empty one filters nothing. */
 struct filter_options {
     string_list focus, exclude; /* symspecs */
+    const char *who_calls;      /* a symspec that is also the only focus, or NULL */
     string_list modules, hide;  /* modules */
     string_list threads;        /* names, globs or ids */
     string_list phases;

@@ -8,6 +8,7 @@
 #include "support/file.h"
 #include "support/index_map.h"
 #include "support/memory.h"
+#include "support/text.h"
 
 #define EACH_TABLE(DO)                                                                             \
     DO(modules), DO(sources), DO(functions), DO(inlined_bodies), DO(locations),                    \
@@ -109,6 +110,50 @@ uint32_t code_add_source(struct code *code, const char *path)
     return *index;
 }
 
+/* The length of the first name in a list such as memcpy/memmove. */
+static size_t first_name_length(const char *names)
+{
+    size_t length = 0;
+    while (names[length] != '\0' &&
+           (names[length] != '/' || (length >= 8 && !strncmp(names + length - 8, "operator", 8))))
+        length++;
+    return length;
+}
+
+static const char *next_name(const char *names)
+{
+    names += first_name_length(names);
+    return *names != '\0' ? names + 1 : NULL;
+}
+
+bool function_was_called_as(const struct function *function, const char *name)
+{
+    if (!(function->flags & FUNCTION_NAMED_AS_CALLED))
+        return false;
+    for (const char *at = function_source_name(function); at != NULL; at = next_name(at))
+        if (first_name_length(at) == strlen(name) && text_starts_with(at, name))
+            return true;
+    return false;
+}
+
+void code_name_as_called(struct code *code, uint32_t index, const char *names)
+{
+    struct function *function = &code->functions.items[index];
+    for (const char *at = names; at != NULL; at = next_name(at)) {
+        char *name = string_format("%.*s", (int)first_name_length(at), at);
+        if (!function_was_called_as(function, name)) {
+            char *all = function->flags & FUNCTION_NAMED_AS_CALLED
+                            ? string_format("%s/%s", function_source_name(function), name)
+                            : string_copy(name);
+            function->source_name =
+                strcmp(all, function->name) != 0 ? string_pool_add(code->strings, all) : NULL;
+            function->flags |= FUNCTION_NAMED_AS_CALLED;
+            free(all);
+        }
+        free(name);
+    }
+}
+
 uint32_t code_add_function(struct code *code, const struct function *function)
 {
     struct function copy = *function;
@@ -126,7 +171,10 @@ uint32_t code_add_function(struct code *code, const struct function *function)
         *index = VECTOR_PUSH(code->functions, copy);
     struct function *known = &code->functions.items[*index];
     known->flags |= copy.flags & (FUNCTION_COUNTED | FUNCTION_PARTLY_COUNTED | FUNCTION_PATCHED |
-                                  FUNCTION_ENTERED);
+                                  FUNCTION_ENTERED | FUNCTION_MISSES_LIBRARY_CALLS);
+    if ((copy.flags & FUNCTION_NAMED_AS_CALLED) &&
+        (copy.source_name != known->source_name || !(known->flags & FUNCTION_NAMED_AS_CALLED)))
+        code_name_as_called(code, *index, function_source_name(&copy));
     if (known->left_alone == 0)
         known->left_alone = copy.left_alone;
     return *index;
@@ -188,7 +236,8 @@ bool code_counts_library_call(const struct code *code, uint32_t caller, uint32_t
 {
     const struct function *called = &code->functions.items[callee];
     return (called->flags & FUNCTION_PARTLY_COUNTED) && !is_counted_in_places(called) &&
-           module_counts_library_calls(module_of(code, caller));
+           module_counts_library_calls(module_of(code, caller)) &&
+           !(code->functions.items[caller].flags & FUNCTION_MISSES_LIBRARY_CALLS);
 }
 
 bool code_left_alone(const struct code *code, uint32_t index)

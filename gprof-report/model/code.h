@@ -63,6 +63,9 @@ enum function_flag {
     FUNCTION_PATCHED = 1 << 10,      /* --count counted it: it has no hook of its own */
     FUNCTION_FORTRAN = 1 << 12,      /* its names mean the same in upper and lower case */
     FUNCTION_FURTHER_LINE = 1 << 13, /* a row of -l, other than its function's first */
+    /* Its source name lists the names by which it was called, as in memcpy/memmove. */
+    FUNCTION_NAMED_AS_CALLED = 1 << 14,
+    FUNCTION_MISSES_LIBRARY_CALLS = 1 << 15, /* some that it makes could not be counted */
 };
 
 /* Identified by module, unit and symbol. */
@@ -125,6 +128,8 @@ uint32_t code_add_source(struct code *code, const char *path);
 uint32_t code_add_function(struct code *code, const struct function *function);
 uint32_t code_add_inlined_body(struct code *code, const struct inlined_body *body);
 uint32_t code_add_location(struct code *code, const struct location *location);
+/* Adds to the names by which the function was called. */
+void code_name_as_called(struct code *code, uint32_t function, const char *names);
 /* For a pass that takes the locations and inlined bodies out, and adds others. */
 void code_forget_locations(struct code *code);
 
@@ -132,6 +137,8 @@ static inline const char *function_source_name(const struct function *function)
 {
     return function->source_name != NULL ? function->source_name : function->name;
 }
+
+bool function_was_called_as(const struct function *function, const char *name);
 
 /* Whether some of its calls are known to have been missed, though others may have been counted. */
 bool code_misses_callers(const struct code *code, uint32_t function);

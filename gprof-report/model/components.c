@@ -138,6 +138,12 @@ void components_free(struct components *components)
     groups_free(&components->leaving);
 }
 
+/* In an interpreter, nearly every function lies on some cycle of the graph. */
+static bool is_called_once(const struct function_total *total)
+{
+    return total->counted && total->calls == 1;
+}
+
 bool *components_find_recursive(const struct summary *summary, uint32_t function_count)
 {
     struct components components;
@@ -146,7 +152,7 @@ bool *components_find_recursive(const struct summary *summary, uint32_t function
     VECTOR_EACH (arc, summary->arcs)
         if (arc->caller != NONE && components.of[arc->caller] == components.of[arc->callee] &&
             (arc->calls > 0 || arc->total > 0))
-            recursive[arc->callee] = true;
+            recursive[arc->callee] = !is_called_once(&summary->functions[arc->callee]);
     components_free(&components);
     return recursive;
 }

@@ -158,6 +158,7 @@ void profile_add_call(struct profile *profile, const struct call *call)
     }
     struct call *sum = &profile->calls.items[*index];
     sum->count = count_sum(sum->count, call->count);
+    sum->untraced = count_sum(sum->untraced, call->untraced);
     sum->uncounted |= call->uncounted;
     if (called_earlier(call, sum)) {
         sum->process_start_ns = call->process_start_ns;

@@ -67,6 +67,8 @@ struct call {
     uint32_t owner;
     bool uncounted; /* a filter made the count unknowable */
     uint64_t count;
+    uint64_t
+        untraced; /* how many of them may be tail calls by some function that the site called */
     uint64_t process_start_ns; /* with `order`, sorts first calls; both 0 if unknown */
     uint32_t order;
 };

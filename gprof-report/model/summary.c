@@ -3,6 +3,7 @@
 #include "model/summary.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "model/estimate.h"
 #include "support/groups.h"
@@ -77,6 +78,8 @@ static void add_calls(struct tally *tally)
         struct arc *arc = arc_of_call(tally, call);
         struct function_total *callee = &functions[call->callee];
         arc->calls = count_sum(arc->calls, call->count);
+        if (call->site != NONE)
+            arc->untraced = count_sum(arc->untraced, MIN(call->untraced, call->count));
         callee->calls = count_sum(callee->calls, call->count);
         callee->counted |= call->count > 0;
         if (arc->caller == arc->callee)

@@ -23,6 +23,7 @@ struct arc {
     uint32_t caller; /* a function, or NONE */
     uint32_t callee;
     uint64_t calls;
+    uint64_t untraced;     /* as for a call */
     bool counted, partial; /* as for a function */
     double total;          /* a sample counts once */
     double self;           /* the part of `total` spent in the callee itself */

@@ -25,11 +25,19 @@ static void write_title(const struct report *report, const char *name,
     free(calls);
 }
 
+static bool is_in_doubt(const struct arc *arc)
+{
+    return HAS_CALLS(arc) && arc->untraced > 0;
+}
+
 static void add_row(struct grid *grid, const struct report *report, const struct arc *arc,
                     const char *caller)
 {
     const struct function_total *callee = &report->summary->functions[arc->callee];
-    grid_add_calls(grid, arc->calls, HAS_CALLS(arc), arc->partial, false);
+    if (is_in_doubt(arc))
+        grid_add(grid, "%" PRIu64 "?", arc->calls);
+    else
+        grid_add_calls(grid, arc->calls, HAS_CALLS(arc), arc->partial, false);
     grid_add(grid, "%s", amount_share((double)KNOWN_CALLS(arc), (double)KNOWN_CALLS(callee)).text);
     grid_add(grid, "%s", arc->total > 0 ? amount_brief(report->profile, arc->total).text : "");
     grid_add(grid, "%s", amount_share(arc->total, callee->total).text);
@@ -57,13 +65,16 @@ static void write_callers(const struct report *report, uint32_t function, const 
                         .bold = report->colour};
     grid_add_words(&grid, profile_is_time(report->profile) ? "calls |share|time|share|caller"
                                                            : "calls |share|events|share|caller");
-    bool any_blank = false;
+    bool any_blank = false, any_in_doubt = false;
     for (uint32_t i = 0; i < kept; i++) {
         const struct arc *arc = &summary->arcs.items[rows.items[i].index];
         add_row(&grid, report, arc, rows.items[i].name);
         any_blank |= !HAS_CALLS(arc) && HAS_CALLS(&summary->functions[function]);
+        any_in_doubt |= is_in_doubt(arc);
     }
     grid_finish(&grid, out);
+    if (any_in_doubt)
+        fputs("?: some may be tail calls by a function that this one called.\n", out);
     if (any_blank)
         fputs("A caller with no count was seen only in samples.\n", out);
     grid_write_omitted(out, rows.count, options->top);

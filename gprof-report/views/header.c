@@ -215,6 +215,26 @@ static void describe_wall_overhead(struct header *header, const struct report *r
                   own_running, running > 0 ? 100 * own_running / running : 0);
 }
 
+static bool was_patched(const struct code *code)
+{
+    VECTOR_EACH (module, code->modules)
+        if (module->patched_functions > 0)
+            return true;
+    return false;
+}
+
+/* --count takes some microseconds for each function of a module, which shows in a short run. */
+static void explain_overhead(struct header *header, const struct report *report)
+{
+    const double short_seconds = 0.25;
+    const struct profile *profile = report->profile;
+    const struct function_total own = synthetic_total(report, NAME_PROFILER);
+    if (was_patched(profile->code) && profile_is_time(profile) && !is_partial(report) &&
+        share_of(own.self, report) >= LARGE_SHARE &&
+        own.self < short_seconds * profile->processes.count)
+        header_extend(header, " That includes patching, once for each start.");
+}
+
 static void describe_attribution(struct header *header, const struct report *report)
 {
     const double overhead = synthetic_share(report, NAME_PROFILER);
@@ -232,6 +252,7 @@ static void describe_attribution(struct header *header, const struct report *rep
         describe_wall_overhead(header, report);
     else if (overhead > 0 || !is_partial(report)) /* a filter may have dropped <profiler> */
         header_extend(header, " Profiler overhead: %.1f%%.", 100 * overhead);
+    explain_overhead(header, report);
     if (unsampled >= LARGE_SHARE && !profile_is_fragment(report->profile) &&
         unsampled * report->summary->amount >= MISSED_SAMPLES * report->profile->period)
         header_add(
@@ -391,7 +412,9 @@ void header_compose(struct header *header, const struct report *report)
     describe_shortness(header, report);
     describe_attribution(header, report);
     describe_losses(header, &report->profile->lost);
-    describe_flags(header, report->profile->flags);
+    const uint32_t of_counts = FORMAT_FLAG_PATCH_REFUSED | FORMAT_FLAG_PATCH_DEBUGGER;
+    describe_flags(header,
+                   report->profile->flags & ~(report->profile->calls.count > 0 ? 0 : of_counts));
     describe_missing_counts(header, report);
     header_describe_counts(header, report);
     describe_mode(header, report);

@@ -177,6 +177,19 @@ static void describe_partial(struct header *header, const struct report *report)
     VECTOR_FREE(rows);
 }
 
+static void describe_untraced(struct header *header, const struct summary *summary)
+{
+    double calls = 0, untraced = 0;
+    VECTOR_EACH (arc, summary->arcs) {
+        calls += (double)KNOWN_CALLS(arc);
+        untraced += HAS_CALLS(arc) ? (double)arc->untraced : 0;
+    }
+    if (percent_of(untraced, calls) >= NOTABLE_PERCENT)
+        header_add(header, PLAIN,
+                   "Up to %.1f%% of the calls are tail calls, shown under a caller further up.",
+                   percent_of(untraced, calls));
+}
+
 static string_list modules_omitted(const struct profile *profile, enum omitted what,
                                    uint32_t reason)
 {
@@ -186,6 +199,20 @@ static string_list modules_omitted(const struct profile *profile, enum omitted w
             omission->reason != FORMAT_REASON_INSTRUMENTED) /* its own hooks count it */
             add_name(&names, profile_module_name(profile, omission->module));
     return names;
+}
+
+/* Whether a module that --count left alone for this reason has counts all the same. */
+static bool kept_own_counts(const struct profile *profile, uint32_t reason)
+{
+    VECTOR_EACH (omission, profile->omissions) {
+        if (omission->what != OMITTED_MODULE || reason_of(omission) != reason)
+            continue;
+        VECTOR_EACH (function, profile->code->functions)
+            if (function->module == omission->module &&
+                (function->flags & (FUNCTION_COUNTED | FUNCTION_PATCHED)) == FUNCTION_COUNTED)
+                return true;
+    }
+    return false;
 }
 
 static void describe_omitted(struct header *header, const struct profile *profile, uint32_t reason)
@@ -210,6 +237,8 @@ static void describe_omitted(struct header *header, const struct profile *profil
         extend_with_modules(header, &calls);
     }
     header_extend(header, ", as %s.", reasons[reason] ?: "the code could not be patched");
+    if (kept_own_counts(profile, reason))
+        header_extend(header, " The counts of -pg and -finstrument-functions remain.");
 }
 
 static void describe_slots(struct header *header, const struct profile *profile)
@@ -246,6 +275,7 @@ void header_describe_counts(struct header *header, const struct report *report)
     const struct profile *profile = report->profile;
     describe_patched(header, report);
     describe_partial(header, report);
+    describe_untraced(header, report->summary);
     for (uint32_t reason = 0; profile->omissions.count > 0 && reason < REASON_LIMIT; reason++)
         describe_omitted(header, profile, reason);
     describe_slots(header, profile);

@@ -215,6 +215,8 @@ static void write_arcs(struct document *document)
         json_count(json, "callee", document->ids[arc->callee]);
         json_count_or_null(json, "calls", arc->calls, HAS_CALLS(arc));
         json_bool(json, "calls_partial", arc->partial);
+        if (HAS_CALLS(arc) && arc->untraced > 0)
+            json_count(json, "calls_untraced", arc->untraced);
         json_number(json, "seconds", arc->total);
         json_number(json, "self", arc->self);
         json_close(json, '}');

@@ -40,7 +40,6 @@ struct view_options {
     enum measure by;
     enum sort_key sort;
     enum rollup_key group;
-    const char *who_calls; /* a symspec, or NULL */
     bool no_header;
     bool invert;
     bool has_threshold; /* each view has a default of its own */

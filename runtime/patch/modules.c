@@ -81,8 +81,8 @@ static void patch_library_calls(struct load *load)
         .flags = FORMAT_COUNTED_LIBRARY_CALLS | FORMAT_COUNTED_HAS_HOOKS,
         .library_calls_reason = patch_module_ban() ?: plan_library_calls(&module, &plan)};
     install(load, &plan, &counted);
+    notes_add(load->module, &counted, plan.left_alone);
     plan_free(&plan);
-    notes_add(load->module, &counted, NULL);
 }
 
 void patch_module_library_calls(struct load *load)

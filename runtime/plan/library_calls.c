@@ -68,6 +68,7 @@ enum format_reason plan_library_calls(const struct plan_module *module, struct p
         return FORMAT_REASON_NO_MEMORY;
     const size_t slots_of_plt = slots.unplanned;
     const size_t entries_before = plan->entry_count, detours_before = plan->detour_count;
+    const size_t left_alone_before = plan->left_alone_count;
     if (slots.code_needed)
         search_all_code(&slots);
     else if (slots.unplanned > 0)
@@ -76,6 +77,7 @@ enum format_reason plan_library_calls(const struct plan_module *module, struct p
     if (reason != FORMAT_REASON_NONE) {
         plan->entry_count = entries_before;
         plan->detour_count = detours_before;
+        plan->left_alone_count = left_alone_before;
     }
     slots_close(&slots);
     return reason;

@@ -251,7 +251,12 @@ def test_where_nothing_is_patched_the_hooks_still_count(work, reason):
         need(before[0])
     done = work.run(*before, host, 1, 2, 10, env={"ARCPROF_COUNT": "1,libstep.so"})
     assert "ok\n" in done.stdout and "arcprof:" not in done.stderr
-    assert work.report("arcprof.data").arc("step", "inner") == 3 * 10 * 10
+    report = work.report("arcprof.data")
+    assert report.arc("step", "inner") == 3 * 10 * 10
+    (told,) = (line for line in report.data["header"] if line.startswith("Not counted"))
+    assert "the functions and library calls of host and libstep.so" in told
+    cause = {"NO_PATCH": "--no-patch", "REFUSED": "forbids"}.get(reason, reason)
+    assert cause.lower() in told.lower()
     assert set(notes(*work.recordings())) >= {
         Note("host", reason, reason),
         Note("libstep.so", "NONE", reason),

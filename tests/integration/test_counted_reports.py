@@ -60,6 +60,35 @@ def test_tail_calls_into_libraries(work, cc, flags):
     report = by_source_name(work.report())
     wanted = LIBRARY_ARCS | (PATCHED_ARCS if plain else {})
     assert {arc: report.arc(*arc) for arc in wanted} == wanted
+    untraced = {
+        (report.names.get(arc["caller"]), report.names[arc["callee"]]): arc["calls_untraced"]
+        for arc in report.data["arcs"]
+        if "calls_untraced" in arc
+    }
+    assert {arc: untraced[arc] for arc in wanted if arc in untraced} == {("main", "srand"): 20}
+
+
+@needs_count
+def test_calls_that_may_be_a_jump_through_a_pointer_are_marked(work):
+    work.write(
+        "main.c",
+        """volatile int sink;
+        void target(void) { sink++; }
+        void (*volatile next)(void) = target;
+        void forward(void) { next(); }
+        void (*volatile first[])(void) = {forward, target, target};
+        int main(void) { for (int i = 0; i < 30; i++) first[i % 3](); return 0; }""",
+    )
+    work.launch("--count", work.compile("main.c", flags="-O2 -fno-inline", link=False))
+    work.gprof_report("--save=saved")
+    report = work.report("saved")
+    marked = [arc for arc in report.data["arcs"] if "calls_untraced" in arc]
+    assert [(report.names[a["callee"]], a["calls"], a["calls_untraced"]) for a in marked] == [
+        ("target", 30, 10)
+    ]
+    callers = work.gprof_report("--who-calls=target").stdout
+    assert "Up to 33.3% of the calls are tail calls" in callers
+    assert re.search(r"^ *30\? .* main$", callers, re.M)
 
 
 def test_a_function_has_the_name_that_it_was_called_by(work):
@@ -89,11 +118,18 @@ def test_a_function_has_the_name_that_it_was_called_by(work):
     report = by_source_name(work.report())
     assert {name: report.arc("main", name) for name in wanted} == wanted
 
+    work.gprof_report("--save=one.archive")
     work.run(program, "both")
-    report = by_source_name(work.report())
-    shared = "share a row: memmove counts as memcpy." in " ".join(report.data["header"])
-    counts = report.arc("main", "memcpy"), report.arc("main", "memmove")
-    assert counts == ((4, 0) if shared else (1, 3))
+    work.gprof_report("--save=both.archive")
+    for operands, moves in ([], 3), (["one.archive", "both.archive"], 6):
+        for name, calls in ("memcpy", 1), ("memmove", moves):
+            table = work.gprof_report(*operands, f"--who-calls={name}").stdout
+            row, count = re.search(r"Callers of (\S+) .*: (\d+)\+ call", table).groups()
+            # On some processors the two have code of their own.
+            assert (sorted(row.split("/")), int(count)) in [
+                (["memcpy", "memmove"], 1 + moves),
+                ([name], calls),
+            ]
 
 
 @pytest.mark.parametrize(
@@ -290,6 +326,43 @@ def test_what_was_left_alone_has_no_count(work, files, reason, wanted):
         recording.sample([at[name]], 0.1)
     report = work.report(recording.save(work / "arcprof.data"))
     assert {name: count_of(report, name) for name in wanted} == wanted
+
+
+@pytest.mark.parametrize(
+    ("reason", "cause"),
+    [
+        (2, "a debugger or tracer was attached"),
+        (3, "it ran under Valgrind"),
+        (REFUSED, "the system forbids changing code"),
+        (6, "--count patches only x86-64 code, and elsewhere only samples"),
+        (63, "the code could not be patched"),  # from a later release
+    ],
+)
+def test_the_header_says_why_a_module_was_not_counted(work, files, reason, cause):
+    recording = Recording(flags=writer.PATCH_DEBUGGER)
+    at = recording.module(files[0])
+    recording.counted(at, reason=reason)
+    recording.sample([at["idle"]], 0.1)
+    header = work.report(recording.save(work / "arcprof.data")).data["header"]
+    told = f"Not counted: the functions and library calls of main, as {cause}."
+    assert told in header
+    assert "were counted by" not in str(header)
+
+    recording.call(UNKNOWN, at["idle"], 3)
+    header = work.report(recording.save(work / "arcprof.data")).data["header"]
+    assert f"{told} The counts of -pg and -finstrument-functions remain." in header
+    assert "were counted by the slower first tier" in str(header)
+
+
+@pytest.mark.parametrize(("seconds", "explained"), [(0.02, True), (0.001, False), (5, False)])
+def test_the_header_blames_patching_for_a_short_run_s_overhead(work, files, seconds, explained):
+    recording = Recording()
+    at = recording.module(files[0])
+    recording.counted(at)
+    recording.sample([at["idle"]], 0.1)
+    recording.sample([PROFILER], seconds)
+    header = work.report(recording.save(work / "arcprof.data")).data["header"]
+    assert ("That includes patching" in str(header)) == explained
 
 
 @pytest.mark.parametrize(

@@ -158,6 +158,31 @@ def test_a_loaded_slot_is_counted_only_if_its_value_is_never_seen(work, plain, c
     assert "some calls to 1 library function from" in work.gprof_report().stdout
 
 
+def test_a_count_beside_a_load_that_was_left_alone_is_partial(work, plain):
+    source = """int plain_next(int);
+        int (*volatile kept)(int);
+        __attribute__((noinline)) int whole(void) { return plain_next(0) + plain_next(1); }
+        __attribute__((noinline)) int part(void) {
+            int (*next)(int) = plain_next;
+            __asm__("" : "+r"(next));
+            kept = next;
+            return next(0) + plain_next(1);
+        }
+        int main(void) { return whole() + part() == 0; }"""
+    for run, text in ("base", source), ("later", source.replace("kept = next;", "")):
+        work.write("main.c", text)
+        program = work.compile("main.c", flags="-O2 -pg -fno-plt", libs=plain)
+        work.run(program, env={"ARCPROF_DIR": run})
+    for run, wanted in ("base", (1, True)), ("later", (2, False)):
+        report = work.report(run)
+        assert {
+            report.names[arc["caller"]]: (arc["calls"], arc["calls_partial"])
+            for arc in report.data["arcs"]
+            if report.names[arc["callee"]] == "plain_next"
+        } == {"whole": (2, False), "part": wanted}
+    work.gprof_report("later", "--diff=base", "--by=calls", "--fail-above=0")
+
+
 @pytest.fixture(scope="module")
 def reloading(module_work):
     """A command that binds a plugin to each library that is named after it, in turn."""

@@ -158,6 +158,7 @@ def test_an_archive_of_the_release_counted_no_library_calls(runs):
 def test_a_sum_with_a_run_without_count_is_partial(runs):
     report = runs.report("count", "sampled")
     assert state(report.function("label")) == (14, True)
+    assert state(arc(report, "grow", "malloc")) == (3000, True)
     assert "Only some of the processes counted the functions of plain" in str(report.data["header"])
 
 
@@ -177,13 +178,25 @@ def test_the_header_says_what_was_counted(runs, run, line):
     assert ("--count=libnone.so" in report.warnings) == (run == "count")
 
 
-@pytest.mark.parametrize(
-    "pair", [("pg", "again"), ("pg", "unpatched"), ("pg", RELEASED), ("count", "sampled")]
-)
+@pytest.mark.parametrize("pair", [("pg", "again"), ("pg", "unpatched"), ("pg", RELEASED)])
 def test_counts_that_one_side_lacks_trip_no_gate(runs, pair):
     for base, run in pair, pair[::-1]:
         runs.gprof_report(run, f"--diff={base}", *GATE)
         runs.gprof_report(run, f"--diff={base}", "--fail-above=1000", "--noise=100")
+
+
+def test_only_the_base_may_have_no_counts(runs):
+    assert "no call was judged" in runs.gprof_report("count", "--diff=sampled", *GATE).stderr
+    for run in "sampled", "forbidden":
+        done = runs.gprof_report(run, "--diff=count", *GATE, status=1)
+        assert "the profile has no call counts to judge" in done.stderr
+
+
+def test_who_calls_speaks_of_its_own_option(runs):
+    assert "Filtered by --who-calls=malloc" in text(runs, "pg", "--who-calls=malloc")
+    assert (
+        "--who-calls: 'mallok' matches no" in runs.gprof_report("pg", "--who-calls=mallok").stderr
+    )
 
 
 def test_a_count_that_the_base_lacks_was_unknown(runs):

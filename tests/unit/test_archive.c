@@ -93,7 +93,7 @@ static void add_random_work(struct profile *profile, uint64_t *seed)
                                                  amount / 8, random_count(seed)});
     profile_add_call(profile,
                      &(struct call){ANY_OR_NONE(code->locations), ANY(code->functions), ANY(owners),
-                                    FLIP, random_count(seed), BITS, (uint32_t)BITS});
+                                    FLIP, random_count(seed), BITS, BITS, (uint32_t)BITS});
     VECTOR_PUSH(profile->blocks, {ANY(code->locations), BITS});
     struct timing timing = {ANY_OR_NONE(code->functions),
                             ANY(code->functions),
@@ -200,7 +200,7 @@ static void assert_same_profile(const struct profile *a, const struct profile *b
     ASSERT_EACH(samples,
                 SAME(node) && SAME(owner) && SAME(amount) && SAME(waiting) && SAME(signals))
     ASSERT_EACH(calls, SAME(site) && SAME(callee) && SAME(owner) && SAME(uncounted) &&
-                           SAME(count) && SAME(process_start_ns) && SAME(order))
+                           SAME(count) && SAME(untraced) && SAME(process_start_ns) && SAME(order))
     ASSERT_EACH(blocks, SAME(location) && SAME(count))
     ASSERT_EACH(timings, SAME(caller) && SAME(callee) && SAME(owner) && SAME(calls) &&
                              SAME(total) && SAME(outermost) && SAME(self) && SAME(min) &&

@@ -62,6 +62,8 @@ static bool tag_fits(const char *tag, const struct profile *profile,
 
 static enum likeness stem_likeness(const char *stem, const struct function *function)
 {
+    if (function_was_called_as(function, stem))
+        return LIKENESS_SAME;
     const bool ignore_case = (function->flags & FUNCTION_FORTRAN) != 0;
     const enum likeness linked = spelling_likeness(stem, function->name, ignore_case);
     const enum likeness written = function->source_name != NULL

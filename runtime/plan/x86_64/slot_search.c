@@ -86,6 +86,17 @@ static bool decode_up_to(struct search *search, uintptr_t use, struct x86_instru
     return false;
 }
 
+/* The function may call through the slot elsewhere too, and that count must not pass for whole. */
+static void leave_load_alone(struct search *search, struct slot *slot,
+                             const struct x86_instruction *load)
+{
+    struct slots *const slots = search->slots;
+    slots_miss(slots, slot);
+    slots->out_of_memory |= !plan_add_left_alone(
+        slots->plan, &(struct format_left_alone){search->decoded - slots->dynamic->module.bias,
+                                                 load->length, FORMAT_REASON_LOADED_SLOT});
+}
+
 static void plan_load(struct search *search, struct slot *slot, const struct x86_instruction *load)
 {
     const enum loaded_slot_fate fate = loaded_slot_follow(
@@ -93,7 +104,7 @@ static void plan_load(struct search *search, struct slot *slot, const struct x86
     if (fate == LOADED_SLOT_ONLY_CALLED && load->rex & REX_W)
         slots_plan_detour(search->slots, slot, search->decoded, DETOUR_LOAD);
     else if (fate != LOADED_SLOT_NOT_CALLED)
-        slots_miss(search->slots, slot);
+        leave_load_alone(search, slot, load);
 }
 
 static void plan_use_in_code(struct search *search, struct slot *slot, uintptr_t use)
