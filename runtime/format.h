@@ -108,7 +108,7 @@ struct format_header {
     uint32_t clock;         /* enum format_clock */
     uint32_t mode;          /* enum format_mode */
     uint32_t machine;       /* ELF e_machine */
-    uint32_t pid_namespace; /* the inode of /proc/self/ns/pid; or 0 */
+    uint32_t pid_namespace; /* on overlayfs, the inode of /proc/self/ns/pid; or 0 */
     uint32_t reserved[8];
 };
 

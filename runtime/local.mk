@@ -200,9 +200,6 @@ arch_flags =
 if ARCH_X86_64
 # Without the mark, linking us would switch control-flow protection off for the whole program.
 arch_flags += -fcf-protection
-# With --sort-section below, the small variables then share a page instead of lying between the
-# large tables. That saves each process about ten page faults.
-arch_flags += -fdata-sections
 wrapper_sources += runtime/host/x86_64/loader_hook.c runtime/host/x86_64/call_instructions.c runtime/host/x86_64/openmp.S
 runtime_sources += \
 	runtime/base/x86_64/arch.c \
@@ -259,6 +256,7 @@ runtime_libcore_la_CFLAGS = $(runtime_cflags) $(arch_flags)
 runtime_libcore_la_CCASFLAGS = $(arch_flags)
 
 # -z now: lazy binding must never run in a hook. -Bsymbolic: our wrappers call each other.
+# --sort-section puts LARGE variables last, and noseparate-code spares the loader two mappings.
 lib_LTLIBRARIES += runtime/libarcprof.la
 runtime_libarcprof_la_SOURCES = $(wrapper_sources)
 runtime_libarcprof_la_CPPFLAGS = $(runtime_cppflags)
@@ -270,7 +268,7 @@ EXTRA_DIST += runtime/host/openmp.map
 runtime_libarcprof_la_LIBADD = runtime/libcore.la $(subst gold,bfd,$(filter %-ld=gold,$(LDFLAGS)))
 runtime_libarcprof_la_LDFLAGS = -version-info 1:0:0 -no-undefined \
 	-Wl,-z,now -Wl,-z,relro -Wl,-z,nodelete -Wl,-Bsymbolic-functions \
-	-Wl,--sort-section=alignment \
+	-Wl,--sort-section=name -Wl,-z,noseparate-code \
 	-Wl,-z,start-stop-visibility=hidden -Wl,--version-script,$(srcdir)/runtime/host/openmp.map
 
 include_HEADERS += runtime/arcprof.h

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { ALIGNMENT = 64, FIRST_SIZE = 64 * KB, FIRST_TABLE_CAPACITY = 64 };
+enum { ALIGNMENT = 64, FIRST_TABLE_CAPACITY = 64 };
 
 struct arena_block {
     struct arena_block *next;
@@ -14,9 +14,9 @@ struct arena_block {
 void *arena_allocate(struct arena *arena, size_t size)
 {
     size = round_up(size, ALIGNMENT);
-    if (arena->first == NULL && (arena->first = system_map(FIRST_SIZE)) == NULL)
+    if (arena->first == NULL && (arena->first = system_map(ARENA_FIRST_SIZE)) == NULL)
         return NULL;
-    if (size <= FIRST_SIZE - arena->used) {
+    if (size <= ARENA_FIRST_SIZE - arena->used) {
         arena->used += size;
         return arena->first + arena->used - size;
     }
@@ -45,14 +45,19 @@ struct table *arena_table_with_room(struct arena *arena, struct table *table)
     return larger;
 }
 
-void arena_empty(struct arena *arena)
+void arena_roll_back(struct arena *arena, const struct arena *earlier)
 {
-    while (arena->blocks != NULL) {
+    while (arena->blocks != earlier->blocks) {
         struct arena_block *const block = arena->blocks;
         arena->blocks = block->next;
         system_unmap(block, block->size);
     }
     if (arena->first != NULL)
-        memset(arena->first, 0, arena->used);
-    arena->used = 0;
+        memset(arena->first + earlier->used, 0, arena->used - earlier->used);
+    arena->used = earlier->used;
+}
+
+void arena_empty(struct arena *arena)
+{
+    arena_roll_back(arena, &(struct arena){0});
 }

@@ -23,7 +23,7 @@ static bool avoiding_locks;
 static struct own_range {
     uintptr_t start, end; /* `start` is 0 in a free entry */
     int32_t only_in_pid;  /* if forked children do not have it */
-} own_ranges[8192];
+} own_ranges[8192] LARGE;
 static uint32_t own_ranges_used;
 
 static size_t page_size(void)
@@ -44,13 +44,13 @@ static void note_own_range(uintptr_t start, size_t size)
     struct own_range *range = find_own_range(start);
     while (range == NULL) {
         const uint32_t used = LOAD(own_ranges_used);
-        struct own_range *const unused = find_own_range(0);
-        if (unused != NULL)
-            range = REPLACE(unused->start, 0, start) ? unused : NULL;
-        else if (used < LENGTH_OF(own_ranges))
-            REPLACE(own_ranges_used, used, used + 1);
-        else
+        struct own_range *unused = find_own_range(0);
+        if (unused == NULL && used == LENGTH_OF(own_ranges))
             return;
+        if (unused == NULL && REPLACE(own_ranges_used, used, used + 1))
+            unused = &own_ranges[used];
+        if (unused != NULL && REPLACE(unused->start, 0, start))
+            range = unused;
     }
     range->only_in_pid = 0;
     STORE(range->end, start + round_up(size, page_size()));
@@ -136,7 +136,7 @@ void system_keep_from_children(void *memory, size_t size)
 
 void *system_keep(size_t size)
 {
-    static _Alignas(16) char store[256 * KB];
+    static _Alignas(16) char store[256 * KB] LARGE;
     static size_t used;
     size = round_up(size, 16);
     const size_t offset = FETCH_ADD(used, size);

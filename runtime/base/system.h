@@ -21,6 +21,9 @@
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 #define NOINLINE __attribute__((noinline))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+/* For a large variable that starts as zeros. These are linked last, so that the small ones, which
+ * every process touches, share a few pages. */
+#define LARGE __attribute__((section(".bss.large")))
 #define LIKELY(condition) __builtin_expect(condition, 1)
 #define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define KB ((size_t)1024)

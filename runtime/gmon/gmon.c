@@ -93,9 +93,10 @@ static void put_histogram(struct output *output, const struct gmon_data *data, u
     put_number(output, count, 4);
     put_number(output, scale->per_unit, 4);
     put(output, scale->unit, sizeof scale->unit);
+    const bool is_empty = data->heaviest[first / GMON_PIECE_BINS] == 0;
     for (uint64_t i = first; i < first + count; i++) {
-        const uint64_t samples =
-            data->weights[i] != 0 ? (data->weights[i] + scale->weight / 2) / scale->weight : 0;
+        const uint64_t weight = is_empty ? 0 : data->weights[i];
+        const uint64_t samples = weight != 0 ? (weight + scale->weight / 2) / scale->weight : 0;
         const uint64_t left = samples > written ? samples - written : 0;
         put_number(output, left < UINT16_MAX ? left : UINT16_MAX, 2);
     }

@@ -8,6 +8,7 @@
 #include "gmon/gmon.h"
 #include "modules/modules.h"
 #include "record/recording.h"
+#include "state/thread.h"
 #include "unwind/unwind.h"
 
 #define EACH_ENTRY(type, entry, chunk)                                                             \
@@ -60,14 +61,29 @@ bool gmon_has_calls(void)
     return census.mcount || census.enter;
 }
 
+static size_t bin_count(const struct gmon_data *data)
+{
+    return (data->high - data->low) / GMON_BIN_SIZE;
+}
+
+static bool make_bins(struct gathering *gathering)
+{
+    struct gmon_data *const data = gathering->data;
+    if (data->weights == NULL)
+        data->weights = system_map(bin_count(data) * sizeof *data->weights);
+    gathering->out_of_memory |= data->weights == NULL;
+    return data->weights != NULL;
+}
+
 static void add_samples(const struct format_chunk *chunk, void *pointer)
 {
-    struct gmon_data *const data = pointer;
+    struct gathering *const gathering = pointer;
+    struct gmon_data *const data = gathering->data;
     EACH_ENTRY(struct format_sample, sample, chunk)
     {
         const uint64_t address = FORMAT_PLACE_ADDRESS(sample->place);
         if (LOAD(sample->ledger) != 0 && in_executable(sample->place) && address >= data->low &&
-            address < data->high) {
+            address < data->high && make_bins(gathering)) {
             const uint64_t bin = (address - data->low) / GMON_BIN_SIZE;
             data->weights[bin] += sample->weight;
             if (data->heaviest[bin / GMON_PIECE_BINS] < data->weights[bin])
@@ -87,7 +103,7 @@ static void add_to_table(struct gathering *gathering, struct table **table,
         entry->value += amount;
         return;
     }
-    struct table *const roomy = arena_table_with_room(&gathering->data->arena, *table);
+    struct table *const roomy = arena_table_with_room(&thread_current->arena, *table);
     if (roomy != NULL)
         table_insert(*table = roomy, key, amount);
     else
@@ -146,35 +162,27 @@ static void find_code(struct gmon_data *data)
     }
 }
 
-static size_t bin_count(const struct gmon_data *data)
-{
-    return (data->high - data->low) / GMON_BIN_SIZE;
-}
-
-/* The pieces' weights follow the bins'. */
-static size_t weights_size(const struct gmon_data *data)
-{
-    return (bin_count(data) + bin_count(data) / GMON_PIECE_BINS + 1) * sizeof data->weights[0];
-}
-
 bool gmon_data_gather(struct gmon_data *data)
 {
+    data->arena_before = thread_current->arena;
     find_code(data);
     struct census census = {0};
     recording_visit(FORMAT_ARCS, take_census, &census);
     const struct load *const executable = modules_identify(getauxval(AT_ENTRY));
-    if (executable == NULL || data->high <= data->low ||
-        (data->weights = system_map(weights_size(data))) == NULL ||
-        (data->arcs = arena_table(&data->arena, table_capacity_for(census.arcs))) == NULL)
+    if (executable == NULL || data->high <= data->low)
         return false;
-    data->heaviest = data->weights + bin_count(data);
-    recording_visit(FORMAT_SAMPLES, add_samples, data);
-    recording_visit(FORMAT_WAITS, add_samples, data);
-    recording_visit(FORMAT_KERNEL_SAMPLES, add_samples, data);
+    const size_t pieces = bin_count(data) / GMON_PIECE_BINS + 1;
+    data->heaviest = arena_allocate(&thread_current->arena, pieces * sizeof *data->heaviest);
+    data->arcs = arena_table(&thread_current->arena, table_capacity_for(census.arcs));
+    if (data->heaviest == NULL || data->arcs == NULL)
+        return false;
 
     struct gathering gathering = {.data = data, .bias = executable->bias};
+    recording_visit(FORMAT_SAMPLES, add_samples, &gathering);
+    recording_visit(FORMAT_WAITS, add_samples, &gathering);
+    recording_visit(FORMAT_KERNEL_SAMPLES, add_samples, &gathering);
     if (census.mcount && census.enter) {
-        if ((gathering.entered = arena_table_with_room(&data->arena, NULL)) == NULL)
+        if ((gathering.entered = arena_table_with_room(&thread_current->arena, NULL)) == NULL)
             return false;
         recording_visit(FORMAT_ARCS, note_entered, &gathering);
     }
@@ -185,6 +193,6 @@ bool gmon_data_gather(struct gmon_data *data)
 void gmon_data_free(struct gmon_data *data)
 {
     if (data->weights != NULL)
-        system_unmap(data->weights, weights_size(data));
-    arena_empty(&data->arena);
+        system_unmap(data->weights, bin_count(data) * sizeof *data->weights);
+    arena_roll_back(&thread_current->arena, &data->arena_before);
 }

@@ -10,12 +10,12 @@
 enum { GMON_BIN_SIZE = 4, GMON_PIECE_BINS = 16 * KB };
 
 struct gmon_data {
-    uint64_t low, high;       /* the executable's code, at link time; multiples of the bin size */
-    uint64_t *weights;        /* one for each bin */
-    uint64_t *heaviest;       /* the largest weight in each piece */
-    uint64_t weight, signals; /* of all bins */
-    struct table *arcs;       /* (callee + TABLE_LOWEST_KEY, caller) to a count, or NULL */
-    struct arena arena;       /* for the tables */
+    uint64_t low, high;        /* the executable's code, at link time; multiples of the bin size */
+    uint64_t *weights;         /* one for each bin; NULL if there is no sample */
+    uint64_t *heaviest;        /* the largest weight in each piece */
+    uint64_t weight, signals;  /* of all bins */
+    struct table *arcs;        /* (callee + TABLE_LOWEST_KEY, caller) to a count, or NULL */
+    struct arena arena_before; /* all but the bins are in the thread's arena */
 };
 
 /* False if there is no memory. Context: signal. */

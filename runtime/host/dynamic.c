@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { VERSION_HIDDEN = 0x8000 };
+
 struct gnu_hash {
     uint32_t bucket_count, first_symbol, filter_size, filter_shift;
     uint64_t filter[]; /* the buckets follow, and then a hash for each symbol */
@@ -24,11 +26,13 @@ const void *dynamic_table(const struct link_map *module, int64_t tag)
     return (const void *)(value != 0 && value < module->l_addr ? value + module->l_addr : value);
 }
 
-uintptr_t dynamic_definition(const struct link_map *module, const char *name)
+static const Elf64_Sym *find_symbol(const struct link_map *module, const char *name,
+                                    bool in_any_version)
 {
     const struct gnu_hash *const table = dynamic_table(module, DT_GNU_HASH);
     if (table == NULL || table->bucket_count == 0)
-        return 0;
+        return NULL;
+    const Elf64_Versym *const versions = in_any_version ? NULL : dynamic_table(module, DT_VERSYM);
     const Elf64_Sym *const symbols = dynamic_table(module, DT_SYMTAB);
     const char *const strings = dynamic_table(module, DT_STRTAB);
     const uint32_t *const buckets = (const uint32_t *)(table->filter + table->filter_size);
@@ -37,13 +41,26 @@ uintptr_t dynamic_definition(const struct link_map *module, const char *name)
     for (const char *letter = name; *letter != '\0'; letter++)
         hash = hash * 33 + (uint8_t)*letter;
     for (uint32_t i = buckets[hash % table->bucket_count]; i != 0; i++) {
-        if (symbols[i].st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC &&
-            strcmp(strings + symbols[i].st_name, name) == 0)
-            return module->l_addr + symbols[i].st_value;
+        if (symbols[i].st_shndx != SHN_UNDEF && strcmp(strings + symbols[i].st_name, name) == 0 &&
+            (versions == NULL || !(versions[i] & VERSION_HIDDEN)))
+            return &symbols[i];
         if (hashes[i - table->first_symbol] & 1) /* the last of its bucket */
             break;
     }
-    return 0;
+    return NULL;
+}
+
+uintptr_t dynamic_definition(const struct link_map *module, const char *name)
+{
+    const Elf64_Sym *const symbol = find_symbol(module, name, true);
+    return symbol != NULL && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC
+               ? module->l_addr + symbol->st_value
+               : 0;
+}
+
+const Elf64_Sym *dynamic_default_symbol(const struct link_map *module, const char *name)
+{
+    return find_symbol(module, name, false);
 }
 
 static const char *base_name(const char *path)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Reads a loaded module's dynamic section, without the loader's lock. Context: normal,
- * for all but the first three, which may run in signal context. */
+ * for all but the first four, which may run in signal context. */
 #ifndef ARCPROF_HOST_DYNAMIC_H
 #define ARCPROF_HOST_DYNAMIC_H
 
@@ -17,6 +17,10 @@ const void *dynamic_table(const struct link_map *module, int64_t tag);
 /* The address of a function that the module exports in any version. 0 if it has none, or if it has
  * no GNU hash table. */
 uintptr_t dynamic_definition(const struct link_map *module, const char *name);
+
+/* What the module exports under a name, in the version that dlsym gives. NULL if it has none, or if
+ * it has no GNU hash table. */
+const Elf64_Sym *dynamic_default_symbol(const struct link_map *module, const char *name);
 
 /* Whether `module` names `library` as a direct dependency. */
 bool dynamic_needs(const struct link_map *module, const struct link_map *library);

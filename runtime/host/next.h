@@ -3,6 +3,7 @@
 #ifndef ARCPROF_HOST_NEXT_H
 #define ARCPROF_HOST_NEXT_H
 
+#include <link.h>
 #include <stdint.h>
 
 struct next {
@@ -12,8 +13,9 @@ struct next {
     void *padding;       /* to a power of two, which the section's entries are aligned to */
 };
 
-/* NEXT(name) is the next definition of a function. Each use adds an entry to one section, so that
- * all are found at the start: dlsym is not safe in the signal handlers that call some wrappers. */
+/* NEXT(name) is the next definition of a function. dlsym is not safe in the signal handlers that
+ * call some wrappers, so the first use searches the modules' own tables. Where that cannot be done,
+ * all are found at the start. For that, each use adds an entry to one section. */
 #define NEXT(name) NEXT_OF_VERSION(name, 0)
 #define NEXT_OF_VERSION(name, version)                                                             \
     ({                                                                                             \
@@ -33,9 +35,9 @@ struct next {
 
 /* Context: normal. */
 void *next_find(struct next *entry);
-void next_find_all(void);
+void next_prepare(const struct link_map *own_module);
 
-/* The definition that was found for a name, or 0. Context: signal. */
+/* The definition that a wrapper of this name goes on to, or 0. Context: signal. */
 uintptr_t next_known(const char *name);
 
 #endif

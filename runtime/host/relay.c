@@ -30,7 +30,7 @@ static struct {
     int flags;       /* the program's: the relay always needs SA_SIGINFO */
     bool was_passed; /* to the first thread, which has not had it yet */
     siginfo_t passed_info;
-} relayed[NSIG];
+} relayed[NSIG] LARGE;
 
 /* The process's first thread, and the signals that it has blocked. */
 static const struct thread *first_thread;

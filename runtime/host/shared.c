@@ -53,7 +53,7 @@ static const void *module_of(const void *address)
 
 void linkage_prepare(void)
 {
-    next_find_all();
+    next_prepare(module_of(__ehdr_start));
 }
 
 enum linkage_rank linkage_rank(void)

@@ -3,11 +3,13 @@
 #include "launcher/launcher.h"
 
 #include <err.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <unistd.h>
 
 char *text_format(const char *format, ...)
 {
@@ -29,12 +31,9 @@ void variable_set(const char *name, const char *value)
 
 char *path_beside_self(const char *relative)
 {
-    char *self = realpath("/proc/self/exe", NULL);
-    if (self == NULL) /* a chroot may have no /proc */
-        self = realpath((const char *)getauxval(AT_EXECFN), NULL);
-    if (self == NULL)
+    char self[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", self, sizeof self - 1) <= 0 && /* a chroot may have no /proc */
+        realpath((const char *)getauxval(AT_EXECFN), self) == NULL)
         err(STATUS_FAILED, "cannot tell where this command is installed");
-    char *path = text_format("%.*s/%s", (int)(strrchr(self, '/') - self), self, relative);
-    free(self);
-    return path;
+    return text_format("%.*s/%s", (int)(strrchr(self, '/') - self), self, relative);
 }

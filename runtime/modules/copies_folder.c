@@ -26,9 +26,12 @@ long copies_folder_open(void)
     const long outer = file_open_directory();
     if (outer < 0)
         return outer;
-    SYSTEM(mkdirat, outer, name, S_IRWXU);
-    const long folder =
-        SYSTEM(openat, outer, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    const int flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+    long folder = SYSTEM(openat, outer, name, flags);
+    if (folder == -ENOENT) {
+        SYSTEM(mkdirat, outer, name, S_IRWXU);
+        folder = SYSTEM(openat, outer, name, flags);
+    }
     SYSTEM(close, outer);
     struct stat status = {0};
     if (folder < 0 || (SYSTEM(fstat, folder, &status) == 0 && status.st_uid == user &&

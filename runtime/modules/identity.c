@@ -15,7 +15,7 @@
 #include "base/text.h"
 #include "record/run.h"
 
-enum { HEADER_LIMIT = 32, NOTES_LIMIT = 1024, LARGEST_SEARCH = 256 * MB };
+enum { HEADER_LIMIT = 32, NOTES_LIMIT = 1024, FRONT_SIZE = 1024, LARGEST_SEARCH = 256 * MB };
 
 static const struct link_map *executable;
 static uintptr_t executable_headers, executable_header_count, vdso;
@@ -23,6 +23,8 @@ static const char *executed_name;
 static uint64_t prepared_ns;
 static const struct link_map **initial;
 static size_t initial_count;
+/* dlopen appends to the list, so this many, which are ahead of the loader, are never unloaded. */
+static size_t lasting_count;
 
 void identity_prepare(void)
 {
@@ -41,8 +43,11 @@ void identity_prepare(void)
         count++;
     initial = system_keep(count * sizeof(void *));
     for (const struct link_map *map = executable;
-         initial != NULL && map != NULL && initial_count < count; map = map->l_next)
+         initial != NULL && map != NULL && initial_count < count; map = map->l_next) {
+        if (map != executable && map->l_addr != 0 && map->l_addr == getauxval(AT_BASE))
+            lasting_count = initial_count;
         initial[initial_count++] = map;
+    }
 }
 
 size_t identity_initial_count(void)
@@ -58,20 +63,48 @@ uintptr_t identity_initial_address(size_t index)
     return checked_copy(&map, (uintptr_t)initial[index], sizeof map) ? (uintptr_t)map.l_ld : 0;
 }
 
-bool identity_is_initial(const struct identity *identity)
+static bool is_among_first(const struct link_map *map, size_t count)
 {
-    for (size_t i = 0; i < initial_count; i++)
-        if (initial[i] == identity->link_map)
+    for (size_t i = 0; i < count; i++)
+        if (initial[i] == map)
             return true;
     return false;
 }
 
-static void read_build_id_note(const ElfW(Phdr) * segment, struct format_module *module)
+bool identity_is_initial(const struct identity *identity)
+{
+    return is_among_first(identity->link_map, initial_count);
+}
+
+/* One checked copy of a module's first bytes, which usually hold its headers and its notes. */
+struct front {
+    uintptr_t start;
+    size_t size;
+    char bytes[FRONT_SIZE];
+};
+
+static void read_front(struct front *front, uintptr_t start)
+{
+    front->start = start;
+    front->size = checked_copy(front->bytes, start, sizeof front->bytes) ? sizeof front->bytes : 0;
+}
+
+static bool copy_from_module(const struct front *front, void *to, uintptr_t from, size_t size)
+{
+    const size_t offset = from - front->start;
+    if (offset > front->size || size > front->size - offset)
+        return checked_copy(to, from, size);
+    memcpy(to, front->bytes + offset, size);
+    return true;
+}
+
+static void read_build_id_note(const struct front *front, const ElfW(Phdr) * segment,
+                               struct format_module *module)
 {
     _Alignas(ElfW(Nhdr)) char notes[NOTES_LIMIT];
     const size_t size = segment->p_filesz < sizeof notes ? segment->p_filesz : sizeof notes;
     const size_t alignment = segment->p_align == 8 ? 8 : 4;
-    if (!checked_copy(notes, module->load_bias + segment->p_vaddr, size))
+    if (!copy_from_module(front, notes, module->load_bias + segment->p_vaddr, size))
         return;
     for (size_t offset = 0; offset + sizeof(ElfW(Nhdr)) <= size;) {
         const ElfW(Nhdr) *const note = (const void *)(notes + offset);
@@ -95,21 +128,23 @@ static void read_headers(struct identity *identity, const struct link_map *map)
     uintptr_t headers = executable_headers;
     size_t count = executable_header_count;
     identity->headers = (struct module_headers){0};
+    struct front front;
+    read_front(&front, identity->link_map == executable ? headers : identity->start);
     if (identity->link_map != executable) {
         ElfW(Ehdr) elf;
-        if (!checked_copy(&elf, identity->start, sizeof elf) ||
+        if (!copy_from_module(&front, &elf, identity->start, sizeof elf) ||
             memcmp(elf.e_ident, ELFMAG, SELFMAG) != 0)
             return;
         headers = identity->start + elf.e_phoff;
         count = elf.e_phnum;
     }
-    ElfW(Phdr) segments[HEADER_LIMIT];
+    ElfW(Phdr) segments[HEADER_LIMIT] = {0};
     const size_t copied = count < HEADER_LIMIT ? count : HEADER_LIMIT;
-    if (!checked_copy(segments, headers, copied * sizeof segments[0]))
+    if (!copy_from_module(&front, segments, headers, copied * sizeof segments[0]))
         return;
     for (const ElfW(Phdr) *segment = segments; segment < segments + copied; segment++) {
         if (segment->p_type == PT_NOTE && identity->module.build_id_size == 0)
-            read_build_id_note(segment, &identity->module);
+            read_build_id_note(&front, segment, &identity->module);
         /* This shows that they are the headers that the loader went by. */
         if (segment->p_type == PT_DYNAMIC && map->l_addr + segment->p_vaddr == (uintptr_t)map->l_ld)
             identity->headers = (struct module_headers){(const ElfW(Phdr) *)headers, count};
@@ -134,11 +169,21 @@ static bool copy_path(char path[PATH_MAX], uintptr_t from)
     return false;
 }
 
+/* Another thread may be unloading the module, and freeing both. */
+static bool copy_map_and_path(struct identity *identity, struct link_map *map)
+{
+    if (!is_among_first(identity->link_map, lasting_count))
+        return checked_copy(map, (uintptr_t)identity->link_map, sizeof *map) &&
+               copy_path(identity->path, (uintptr_t)map->l_name);
+    *map = *identity->link_map;
+    return text_format(identity->path, sizeof identity->path, "%s", map->l_name);
+}
+
 /* Fills in the rest of an identity that has its link map and its range. */
 static bool describe_load(struct identity *identity)
 {
     struct link_map map;
-    if (!checked_copy(&map, (uintptr_t)identity->link_map, sizeof map))
+    if (!copy_map_and_path(identity, &map))
         return false;
     identity->stamp = (struct file_stamp){0};
     identity->module = (struct format_module){.load_bias = map.l_addr};
@@ -146,8 +191,6 @@ static bool describe_load(struct identity *identity)
         identity->module.flags = FORMAT_MODULE_EXECUTABLE;
     else if (vdso - identity->start < identity->end - identity->start)
         identity->module.flags = FORMAT_MODULE_VDSO;
-    if (!copy_path(identity->path, (uintptr_t)map.l_name))
-        return false;
     read_headers(identity, &map);
 
     uint64_t hash = text_hash(TEXT_HASH_START, identity->path, strlen(identity->path));

@@ -31,9 +31,9 @@ struct module {
     char path[];
 };
 
-static const struct module *modules[MODULE_LIMIT];
+static const struct module *modules[MODULE_LIMIT] LARGE;
 static uint32_t module_count;
-static struct load loads[LOAD_LIMIT];
+static struct load loads[LOAD_LIMIT] LARGE;
 static uint32_t load_count;
 static uint32_t executable;
 static uint64_t generation;
@@ -132,7 +132,7 @@ bool modules_record(const struct load *load)
 static struct load *claim_load(void)
 {
     for (uint32_t i = 0; i < LOAD_LIMIT; i++) {
-        if (loads[i].state != LOAD_FREE)
+        if (i < load_count && loads[i].state != LOAD_FREE)
             continue;
         (void)EXCHANGE(loads[i].state, LOAD_CHANGING);
         if (load_count <= i)

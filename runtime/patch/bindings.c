@@ -16,7 +16,7 @@ enum { TRY_LIMIT = 256, SETTLED_COUNT = 2048 };
 
 /* Hashes of the slots that need no more work, so that most misses stay in the hook. It may forget.
  */
-static uint64_t settled[SETTLED_COUNT];
+static uint64_t settled[SETTLED_COUNT] LARGE;
 
 /* Context: hook. */
 static uint64_t *settled_word(uintptr_t slot)

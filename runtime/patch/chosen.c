@@ -15,7 +15,7 @@ static struct listed {
     const struct link_map *map;
     struct load *load; /* NULL if it could not be identified */
     bool remains;
-} listed[LOAD_LIMIT];
+} listed[LOAD_LIMIT] LARGE;
 static size_t listed_count;
 
 /* Once a module did not fit or a report was missed, we can no longer tell which are new. */

@@ -125,7 +125,7 @@ static bool take_if_holds_page(const struct mapping *mapping, void *pointer)
 /* Reading the list of mappings is slow, so a few modules' answers are kept. */
 static const struct code_file *find_code_file(uintptr_t page)
 {
-    static struct code_file known[16];
+    static struct code_file known[16] LARGE;
     const struct load *const load = modules_find(page);
     if (load == NULL)
         return NULL;

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -125,6 +126,9 @@ long file_create(struct file *file)
     }
     file->device = status.st_dev;
     file->inode = status.st_ino;
+    struct statfs disk = {0};
+    file->is_overlaid =
+        fd >= 0 && SYSTEM(fstatfs, fd, &disk) == 0 && disk.f_type == OVERLAYFS_SUPER_MAGIC;
     return fd;
 }
 
@@ -210,7 +214,7 @@ long file_lengthen_by_name(const struct file *file, uint64_t added, uint64_t end
 
 static long write_zeros(int fd, uint64_t offset, uint64_t size)
 {
-    static char zeros[4 * KB];
+    static char zeros[4 * KB] LARGE;
     long result = SYSTEM(lseek, fd, offset, SEEK_SET);
     for (uint64_t done = 0; result >= 0 && done < size; done += sizeof zeros)
         result = system_write(fd, zeros, sizeof zeros);

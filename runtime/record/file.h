@@ -13,6 +13,7 @@ struct file {
     uid_t user;              /* if not 0, it is in this user's directory there */
     dev_t device;
     ino_t inode; /* 0 until the file exists */
+    bool is_overlaid;
 };
 
 /* Opens the run's directory, through a link only if this user or root made the link. */

@@ -5,13 +5,18 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/param.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "base/system.h"
 #include "base/text.h"
 #include "record/run.h"
 
 enum { COMMAND_LIMIT = 4096, START_TIME_FIELD = 22, START_STACK_FIELD = 28 };
+
+extern void *__libc_stack_end;
 
 struct image image;
 
@@ -22,23 +27,34 @@ static void append(char *description, const char *text)
     image.description_size += size;
 }
 
-/* The arguments are read from /proc, because a hook may start the runtime, and a hook has no argv.
- */
-static void append_arguments(char *description)
+/* A hook may start the runtime, and a hook has no argv. But the kernel put the number of arguments
+ * on the stack, then the arguments, then the environment. Returns 0 if they are not found there. */
+static size_t copy_arguments_from_stack(char *to)
 {
-    const long fd = SYSTEM(openat, AT_FDCWD, "/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
+    /* Without an interpreter, either libc or a loader that is run as a command has moved things. */
+    const uintptr_t *const count = getauxval(AT_BASE) != 0 ? __libc_stack_end : NULL;
+    if (count == NULL || (uintptr_t)__environ != (uintptr_t)count + (*count + 2) * sizeof *count)
+        return 0;
+    size_t size = 0;
+    for (char *const *word = (char *const *)(count + 1); *word != NULL && size < COMMAND_LIMIT;
+         word++) {
+        const size_t part = MIN(strlen(*word) + 1, COMMAND_LIMIT - size);
+        memcpy(to + size, *word, part);
+        size += part;
+    }
+    return size;
+}
+
+static void append_arguments(char *description, const char *arguments, size_t size)
+{
+    if (size == 0)
         return;
-    char *const arguments = description + image.description_size;
-    const long size = SYSTEM(read, fd, arguments, COMMAND_LIMIT);
-    SYSTEM(close, fd);
-    if (size <= 0)
-        return;
-    arguments[size - 1] = '\0';
-    image.first_argument = arguments;
-    for (long i = 0; i < size; i++)
-        image.argument_count += arguments[i] == '\0';
-    image.description_size += (size_t)size;
+    char *const copy = memcpy(description + image.description_size, arguments, size);
+    copy[size - 1] = '\0';
+    image.first_argument = copy;
+    for (size_t i = 0; i < size; i++)
+        image.argument_count += copy[i] == '\0';
+    image.description_size += size;
 }
 
 /* This name begins the recording's file name. A leading dot is replaced, since it would hide the
@@ -65,14 +81,17 @@ void image_describe(const char *executable)
     image.executable = executable;
     set_short_name(text_base_name(executable));
 
+    char arguments[COMMAND_LIMIT + 1];
+    const size_t size = copy_arguments_from_stack(arguments)
+                            ?: system_read_file("/proc/self/cmdline", arguments, sizeof arguments);
     char *const description = system_keep(sizeof image.host + strlen(executable) + 1 +
-                                          strlen(run.start_directory) + 1 + COMMAND_LIMIT);
+                                          strlen(run.start_directory) + 1 + size);
     if (description == NULL)
         return;
     append(description, image.host);
     append(description, executable);
     append(description, run.start_directory);
-    append_arguments(description);
+    append_arguments(description, arguments, size);
     image.description = description;
 }
 
@@ -104,7 +123,10 @@ uintptr_t image_stack_start(void)
 
 uint32_t image_pid_namespace(void)
 {
-    struct stat status = {0};
-    SYSTEM(newfstatat, AT_FDCWD, "/proc/self/ns/pid", &status, 0);
-    return (uint32_t)status.st_ino;
+    /* The link reads "pid:[INODE]". To follow it, the kernel would have to make that inode. */
+    char link[32] = "";
+    SYSTEM(readlinkat, AT_FDCWD, "/proc/self/ns/pid", link, sizeof link - 1);
+    const char *number = text_after(link, "pid:[");
+    uint64_t inode = 0;
+    return number != NULL && text_read_number(&number, 10, &inode) ? (uint32_t)inode : 0;
 }

@@ -10,7 +10,7 @@ struct image {
     char short_name[65]; /* of the executable, fit for a file name */
     char host[65];
     const char *executable;
-    const char *first_argument; /* NULL without /proc */
+    const char *first_argument; /* NULL if it is unknown */
     const char *description;    /* the contents of the FORMAT_PROCESS chunk */
     size_t description_size;
     uint32_t argument_count;

@@ -8,7 +8,7 @@
 #include "base/warning.h"
 #include "record/state.h"
 
-static const char *names[PHASE_LIMIT];
+static const char *names[PHASE_LIMIT] LARGE;
 static uint32_t name_count = PHASE_NONE + 1;
 static uint32_t phase;
 static bool paused;

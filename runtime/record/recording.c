@@ -81,7 +81,6 @@ static void fill_header(struct format_header *header)
     header->clock = clocks.clock;
     header->mode = settings.mode;
     header->machine = ARCH_ELF_MACHINE;
-    header->pid_namespace = image_pid_namespace();
 }
 
 /* Context: signal. */
@@ -115,6 +114,9 @@ static void create(struct recording *recording)
     if (header == NULL)
         return;
     fill_header(header);
+    /* Anywhere else, the file's lock tells a reader whether we are running. */
+    if (file->is_overlaid)
+        header->pid_namespace = image_pid_namespace();
     describe_process(header, take_chunk(recording, image.description_size));
     if (settings.count != NULL) {
         const size_t size = strlen(settings.count) + 1;

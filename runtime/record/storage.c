@@ -85,6 +85,9 @@ static long extend_file(struct storage *storage, uint64_t size)
     if (result >= 0)
         result = file_map((int)fd, NULL, storage->disk_size, size);
     SYSTEM(close, fd);
+    /* Most short processes touch one page, and the kernel would fill the others along with it. */
+    if (first && !system_failed(result))
+        SYSTEM(madvise, result, size, MADV_RANDOM);
     if (first && system_failed(result)) {
         file_remove(&storage->file);
         storage->file.inode = 0;

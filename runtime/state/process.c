@@ -34,6 +34,7 @@ bool process_create(void (*on_fork)(void))
     if (created == NULL)
         return false;
     system_wipes_on_fork = SYSTEM(madvise, created, sizeof *created, MADV_WIPEONFORK) == 0;
+    STORE(created->pid, 0); /* a page that is read first faults twice */
     STORE(process, created);
     return true;
 }

@@ -11,13 +11,15 @@
 #include "arch.h"
 #include "state/process.h"
 
-/* One mapping holds, from the bottom: a guard, the signal stack, the work stack and the struct.
- * The sizes are multiples of every page size. The signal stack is generous because a handler of
- * the program's own runs on it too, if it asks for SA_ONSTACK and has set no stack. */
+/* One mapping holds, from the bottom: a guard, the signal stack, the work stack, the first
+ * memory of the arena, and the struct. The sizes are multiples of every page size. The signal stack
+ * is generous because a handler of the program's own runs on it too, if it asks for SA_ONSTACK and
+ * has set no stack. */
 #define GUARD_SIZE (64 * KB)
 #define SIGNAL_STACK_SIZE (256 * KB)
 #define WORK_STACK_SIZE (64 * KB)
-#define BELOW_THREAD (GUARD_SIZE + SIGNAL_STACK_SIZE + WORK_STACK_SIZE)
+#define STACKS_END (GUARD_SIZE + SIGNAL_STACK_SIZE + WORK_STACK_SIZE)
+#define BELOW_THREAD (STACKS_END + ARENA_FIRST_SIZE)
 
 /* pthread_setspecific allocates for any later key. */
 enum { KEYS_WITHOUT_MALLOC = 32 };
@@ -28,7 +30,7 @@ enum { TID_BEING_CLAIMED = -1, TID_NEVER_USED = -2 };
 
 extern void *__libc_stack_end;
 
-static struct thread not_adopted;
+static struct thread not_adopted LARGE;
 THREAD_LOCAL struct thread *thread_current = &not_adopted;
 
 static const struct thread_events *layers;
@@ -109,9 +111,11 @@ struct thread *thread_claim(void)
         return NULL;
     SYSTEM(mprotect, memory, GUARD_SIZE, PROT_NONE);
     /* Otherwise memcheck takes the switch to our stack for a huge frame of the program's. */
-    arch_ask_valgrind(VALGRIND_REGISTER_STACK, (uintptr_t)memory, (uintptr_t)memory + BELOW_THREAD);
+    arch_ask_valgrind(VALGRIND_REGISTER_STACK, (uintptr_t)memory, (uintptr_t)memory + STACKS_END);
     SYSTEM(madvise, memory + BELOW_THREAD, sizeof(struct thread), MADV_WIPEONFORK);
-    return (struct thread *)(memory + BELOW_THREAD);
+    struct thread *const thread = (struct thread *)(memory + BELOW_THREAD);
+    thread->arena.first = memory + STACKS_END;
+    return thread;
 }
 
 /* Context: hook. */
@@ -185,7 +189,7 @@ bool thread_call_on_work_stack(void (*work)(void *), void *argument)
     /* A child of clone(CLONE_VM) shares this struct, and may be running beside us. */
     if (EXCHANGE(thread->guarded, true))
         return false;
-    arch_call_on_stack(work, argument, thread);
+    arch_call_on_stack(work, argument, (char *)thread - ARENA_FIRST_SIZE);
     STORE(thread->guarded, false);
     return true;
 }
@@ -211,7 +215,7 @@ stack_t thread_signal_stack(void)
 {
     if (thread_current == &not_adopted)
         return (stack_t){.ss_flags = SS_DISABLE};
-    return (stack_t){.ss_sp = (char *)thread_current - WORK_STACK_SIZE - SIGNAL_STACK_SIZE,
+    return (stack_t){.ss_sp = (char *)thread_current - BELOW_THREAD + GUARD_SIZE,
                      .ss_size = SIGNAL_STACK_SIZE};
 }
 

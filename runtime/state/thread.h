@@ -15,7 +15,7 @@ enum thread_state {
     THREAD_ENDING, /* free once the kernel says that the thread is gone */
 };
 
-/* Wiped in a forked child, like struct process. Our two stacks lie just below it, and are not. */
+/* Wiped in a forked child, like struct process. Our two stacks lie below it, and are not. */
 struct thread {
     BLOCK(count, 128); /* first, where the hooks find it */
 

@@ -59,7 +59,7 @@ static void measure(struct batch *batch)
 void calibration_run(void)
 {
     static bool begun;
-    static struct format_timing entry;
+    static struct format_timing entry LARGE;
     if (settings.mode != FORMAT_MODE_TIME || EXCHANGE(begun, true))
         return;
     struct table *const cache = arena_table(&thread_current->arena, TABLE_CAPACITY);

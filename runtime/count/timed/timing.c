@@ -11,7 +11,7 @@
  *   (callee, 0, KEY_CALLEE)                  to the callee's count of running calls */
 #define KEY_CALLEE (UINT64_C(1) << 32)
 
-struct timing_constants timing_constants;
+struct timing_constants timing_constants LARGE;
 
 enum { FRACTION_BITS = 8 };
 

@@ -34,7 +34,7 @@ struct stub_area {
     size_t records_size;
 };
 
-static struct stub_area areas[AREA_LIMIT];
+static struct stub_area areas[AREA_LIMIT] LARGE;
 static uint32_t area_count;
 static bool block_is_taken[HOT_AREA_LIMIT];
 

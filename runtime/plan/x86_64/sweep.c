@@ -10,7 +10,7 @@ enum { R10 = 10, MOVABS_LENGTH = 10, OPCODE_INT3 = 0xcc };
 enum { PREFETCH_DISTANCE = 512 }; /* the processor's own prefetching stops at each page */
 
 /* Two threads that prepare it at once write the same values. */
-static struct x86_skimmer skimmer;
+static struct x86_skimmer skimmer LARGE;
 static bool skimmer_is_prepared;
 
 /* How a stretch of code ends, if nops are ignored. */
