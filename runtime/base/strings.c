@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* Private copies of the string functions that we and the compiler call. libc's may use vector
  * registers, and the program may replace them with instrumented ones. Context: hook. */
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
-__asm__(".hidden memcpy, memset, memcmp, bcmp, strlen, strcmp");
+__asm__(".hidden memcpy, memmove, memset, memcmp, bcmp, strlen, strcmp");
 
 typedef uint64_t __attribute__((may_alias, aligned(1))) any_word;
 
@@ -20,6 +21,17 @@ void *memcpy(void *restrict to, const void *restrict from, size_t size)
     }
     for (; i < size; i++) {
         ((char *)to)[i] = ((const char *)from)[i];
+        OPAQUE(i);
+    }
+    return to;
+}
+
+void *memmove(void *to, const void *from, size_t size)
+{
+    const bool backwards = (uintptr_t)to > (uintptr_t)from;
+    for (size_t i = 0; i < size; i++) {
+        const size_t at = backwards ? size - 1 - i : i;
+        ((char *)to)[at] = ((const char *)from)[at];
         OPAQUE(i);
     }
     return to;
