@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Reads the segments and the dynamic section of a mapped module, which the loader may not have
- * relocated yet. Nothing outside its readable segments is touched. Context: signal, for all. */
+ * relocated yet. Nothing outside its readable segments is touched, so this needs its program
+ * headers. host/dynamic.h looks up names as the loader does, which must also work for a module
+ * whose headers are not mapped. Context: signal, for all. */
 #ifndef ARCPROF_PLAN_DYNAMIC_H
 #define ARCPROF_PLAN_DYNAMIC_H
 
