@@ -43,11 +43,3 @@ bool glob_matches(const char *pattern, const char *text)
         }
     }
 }
-
-bool glob_has_wildcard(const char *pattern)
-{
-    for (; *pattern != '\0'; pattern++)
-        if (*pattern == '*' || *pattern == '?' || *pattern == '[')
-            return true;
-    return false;
-}

@@ -8,6 +8,4 @@
 /* Knows *, ? and sets such as [a-z] or [!0-9]. */
 bool glob_matches(const char *pattern, const char *text);
 
-bool glob_has_wildcard(const char *pattern);
-
 #endif

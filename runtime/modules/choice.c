@@ -89,7 +89,7 @@ struct choice choice_match(const char *path, const char *soname)
     struct choice choice = {0};
     if (path == NULL)
         match_name(NULL, &choice);
-    if (strcmp(settings.count, EXECUTABLE) != 0) {
+    if (choice_has_names()) {
         match_file(path ?: (const char *)getauxval(AT_EXECFN), &choice);
         /* For a script, the name that was executed is not the interpreter's. */
         if (path == NULL) {
@@ -103,12 +103,9 @@ struct choice choice_match(const char *path, const char *soname)
     return choice;
 }
 
-bool choice_is_open(void)
+bool choice_has_names(void)
 {
-    for (struct items items = {0}; next_item(&items);)
-        if (!(LOAD(matched) & items.bit) || glob_has_wildcard(items.text))
-            return true;
-    return false;
+    return strcmp(settings.count, EXECUTABLE) != 0;
 }
 
 /* Every process has page faults, so this rises with each child that has been waited for. */

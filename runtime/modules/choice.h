@@ -15,9 +15,8 @@ struct choice {
 /* `path` is the loader's name for a library, and NULL for the executable. `soname` may be NULL. */
 struct choice choice_match(const char *path, const char *soname);
 
-/* Whether a module that is loaded later could be chosen: some item is a glob, or has matched
- * nothing yet. */
-bool choice_is_open(void);
+/* If so, a module that is loaded later could be chosen, even by a name that has matched before. */
+bool choice_has_names(void);
 
 /* Names each item that has matched nothing, unless a child process could have had the module. */
 void choice_warn_of_unmatched(void);

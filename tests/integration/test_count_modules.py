@@ -180,6 +180,24 @@ def test_a_plugin_from_its_constructor_on_and_after_reloading(work):
     assert [notes(path) for path in work.recordings()] == [each_once, each_once]
 
 
+def test_a_name_that_has_matched_chooses_a_later_namesake_too(work):
+    (work / "plugins").mkdir()
+    linked = library(work, "loads/plugin.c", "libstep.so")
+    library(work, "loads/plugin.c", "plugins/libstep.so")
+    work.write(
+        "prog.c",
+        """#include <dlfcn.h>
+        void step(void);
+        int main(void) {
+            step();
+            ((void (*)(void))dlsym(dlopen("plugins/libstep.so", RTLD_NOW), "step"))();
+        }""",
+    )
+    program = work.compile("prog.c", flags=PLAIN, link=False, libs=str(linked))
+    work.launch("--count=libstep.so", program)
+    assert sum(row["calls"] for row in work.report().functions("step")) == 2
+
+
 @pytest.mark.parametrize("route", ["--count", "-pg", "both"])
 def test_threads_that_load_and_unload_one_plugin(work, route):
     host = build_host(work, "" if route == "--count" else "-pg")

@@ -54,7 +54,7 @@ static void on_first_report(void)
     __environ = before;
     if (!started)
         missed = FORMAT_REASON_RUNNING;
-    if (!started || !choice_is_open())
+    if (!started || !choice_has_names())
         store_code(replaced);
 }
 
