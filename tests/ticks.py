@@ -1,5 +1,6 @@
 """For tests of whether samples keep step with the kernel's tick."""
 
+import os
 import subprocess
 from pathlib import Path
 
@@ -18,6 +19,10 @@ def refusing(work: Workspace) -> Path:
 def loader(work: Workspace) -> Path:
     """A source file that denies a program the offbeat timer, by importing dlopen."""
     return work.write("loader.c", "#include <dlfcn.h>\nvoid *(*load)(const char *, int) = dlopen;")
+
+
+def keep_to_one_core() -> None:
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 
 
 def header(work: Workspace) -> str:

@@ -1,6 +1,5 @@
 """Sampling off the tick without perf events: true shares where that is safe, and no harm."""
 
-import os
 import re
 import socket
 import struct
@@ -9,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import LAUNCHER, need
-from ticks import ON_TICK, check_steps, header, refusing
+from ticks import ON_TICK, check_steps, header, keep_to_one_core, refusing
 
 pytestmark = pytest.mark.runtime
 
@@ -118,8 +117,7 @@ def test_threads_that_share_a_core_lose_no_time(work, contained):
         }
     """
     program = work.compile(work.write("crowd.c", source), flags="-O2", link=False)
-    core = min(os.sched_getaffinity(0))
-    contained(program, preexec_fn=lambda: os.sched_setaffinity(0, {core}))
+    contained(program, preexec_fn=keep_to_one_core)
     assert work.report().share("self", "work") > 0.85 and ON_TICK not in header(work)
 
 
@@ -146,7 +144,14 @@ def test_the_timer_comes_back_after_a_long_wait(work, contained):
         #include <stdlib.h>
         #include "cases/spin.h"
         KEEP void after(void) { SPIN_MS(250); }
-        int main(void) { SPIN_MS(80); system("sleep 0.1"); after(); NO_TAIL_CALL(); }
+        int main(void) {
+            SPIN_UNTIL_SAMPLED();
+            SPIN_MS(50);
+            system("sleep 0.1");
+            SPIN_UNTIL_SAMPLED();
+            after();
+            NO_TAIL_CALL();
+        }
     """
     contained(work.compile(work.write("long.c", source), flags="-O2 -w", link=False))
     assert work.report().function("after")["total"] == pytest.approx(0.25, rel=0.3)
@@ -184,7 +189,10 @@ def test_a_thread_with_many_fast_calls_goes_back_to_the_tick(work, contained):
     source = """
         #include <time.h>
         #include <unistd.h>
-        int main(void) { while (clock() < CLOCKS_PER_SEC / 4) write(-1, "", 1); }
+        int main(void) {
+            while (clock() < CLOCKS_PER_SEC / 4)
+                for (int i = 0; i < 10000; i++) write(-1, "", 1);
+        }
     """
     contained(work.compile(work.write("calls.c", source), flags="-O2 -w", link=False))
     assert ON_TICK in header(work)

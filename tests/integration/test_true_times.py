@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import LAUNCHER, PREFIX, Workspace
-from ticks import ON_TICK, check_steps, header, loader, refusing
+from ticks import ON_TICK, check_steps, header, keep_to_one_core, loader, refusing
 
 pytestmark = pytest.mark.runtime
 
@@ -178,18 +178,30 @@ def test_events_show_no_descriptor_and_leave_locked_memory(work, locked_kb, ring
     assert rings == 8 or ON_TICK in header(work)
 
 
+@pytest.mark.alone
 def test_a_thread_that_switches_all_the_time_goes_back_to_the_tick(work):
     need_events(work)
     source = """
+        #include <sys/wait.h>
         #include <time.h>
         #include <unistd.h>
-        #include <sys/prctl.h>
         int main(void) {
-            prctl(PR_SET_TIMERSLACK, 1);
-            while (clock() < CLOCKS_PER_SEC / 4) usleep(5);
+            int there[2], back[2];
+            char byte;
+            pipe(there), pipe(back);
+            if (fork() == 0) {
+                close(there[1]);
+                while (read(there[0], &byte, 1) == 1) write(back[1], "", 1);
+                return 0;
+            }
+            while (clock() < CLOCKS_PER_SEC / 4)
+                for (int i = 0; i < 10000; i++) write(there[1], "", 1), read(back[0], &byte, 1);
+            close(there[1]);
+            wait(NULL);
         }
     """
-    work.launch(work.compile(work.write("switching.c", source), flags="-O2", link=False))
+    program = work.compile(work.write("switching.c", source), flags="-O2 -w", link=False)
+    work.launch(program, preexec_fn=keep_to_one_core)
     assert ON_TICK in header(work)
 
 

@@ -1,7 +1,8 @@
 /* Works to a fixed period. Usage: periodic busy|sleeping|waiting PERIOD_US ROUNDS
  * Four steps take equal parts of each period; a sleeping program first sleeps for a fifth part,
  * and a waiting one spends that part on a condition variable.
- * Prints the CPU time that each step had, since a crowded machine makes them unequal. */
+ * Prints the CPU time that each step had, since a crowded machine makes them unequal. It
+ * also adds rounds there, until the steps have had half of their time. */
 #define _GNU_SOURCE 1
 #include <errno.h>
 #include <pthread.h>
@@ -55,7 +56,9 @@ int main(int count, char **words)
         SPIN_MS(50);
     }
     deadline_ns = read_clock(CLOCK_MONOTONIC);
-    for (long round = strtol(words[3], NULL, 10); round > 0; round--) {
+    const long rounds = strtol(words[3], NULL, 10), least_ns = 2 * part_ns * rounds;
+    for (long round = 0;
+         round < rounds || used_ns[0] + used_ns[1] + used_ns[2] + used_ns[3] < least_ns; round++) {
         if (sleeping) {
             deadline_ns += part_ns;
             const struct timespec until = {deadline_ns / 1000000000, deadline_ns % 1000000000};
