@@ -74,6 +74,17 @@ class Report:
         )
 
 
+def read_screen(screen: int, child: subprocess.Popen) -> str:
+    """All that a child writes to a terminal, up to its successful end. Closes `screen`."""
+    output = b""
+    with contextlib.suppress(OSError):  # how a terminal says that its last writer has gone
+        while chunk := os.read(screen, 4096):
+            output += chunk
+    os.close(screen)
+    assert child.wait() == 0, output
+    return output.decode()
+
+
 class Workspace:
     """A directory in which a test writes, compiles and runs things."""
 
@@ -152,13 +163,7 @@ class Workspace:
         env = {"TERM": "xterm"} | (env or {})
         child = self.start(REPORT, *arguments, env=env, stdin=subprocess.DEVNULL, stdout=terminal)
         os.close(terminal)
-        output = b""
-        with contextlib.suppress(OSError):  # how a terminal says that its last writer has gone
-            while chunk := os.read(screen, 4096):
-                output += chunk
-        os.close(screen)
-        assert child.wait() == 0
-        return output.decode()
+        return read_screen(screen, child)
 
     def report(self, *arguments: Word, **options: Any) -> Report:
         done = self.gprof_report("--format=json", *arguments, **options)

@@ -1,6 +1,5 @@
 """Runs a command on a terminal of a given size."""
 
-import contextlib
 import fcntl
 import os
 import pty
@@ -8,7 +7,7 @@ import struct
 import termios
 from typing import Any
 
-from harness import REPORT, Word, Workspace
+from harness import REPORT, Word, Workspace, read_screen
 
 
 def screen(
@@ -26,13 +25,7 @@ def screen(
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal) | streams
     child = work.start(command, *arguments, env=env, **streams)
     os.close(terminal)
-    output = b""
-    with contextlib.suppress(OSError):  # how a terminal says that its last writer has gone
-        while chunk := os.read(display, 4096):
-            output += chunk
-    os.close(display)
-    assert child.wait() == 0, output
-    return output.decode().replace("\r", "")
+    return read_screen(display, child).replace("\r", "")
 
 
 def table(text: str, heading: str) -> list[str]:

@@ -5,9 +5,10 @@ figure; ours is left in. uftrace gets a shorter run. See `plain` for callgrind."
 
 import statistics
 import sysconfig
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from bench.driver import Bench, Cell, Command, workloads
+from bench.driver import Bench, Command, workloads
 
 GPERFTOOLS = f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/libprofiler.so.0"
 
@@ -75,16 +76,20 @@ def peer_slowdown(bench: Bench, builds: workloads.Builds, size: int, peer: Peer)
     return ratio if ratio > 0 else None
 
 
-def measure(bench: Bench, builds: workloads.Builds, size: int, peers: list[Peer]) -> list[Cell]:
-    ours = bench.slowdowns([builds.plain, size], [builds.ours, size])
-    return [*ours, *(peer_slowdown(bench, builds, size, peer) for peer in peers)]
+def tabulate(
+    bench: Bench, heading: str, command: Callable[[workloads.Builds, int], list], peers: list[Peer]
+) -> None:
+    """Our slowdown and each peer's, on every workload. `command` gives our words for a size."""
+    peers = [peer for peer in peers if works(bench, peer)]
+    rows = []
+    for workload, builds in workloads.build(bench, workloads.ALL).items():
+        size = bench.scaled(workload.size)
+        ours = bench.slowdowns([builds.plain, size], command(builds, size))
+        theirs = [peer_slowdown(bench, builds, size, peer) for peer in peers]
+        rows.append([workload.source, *ours, *theirs])
+    columns = ["workload", heading, *(peer.name for peer in peers)]
+    bench.table("Slowdown over the plain build", columns, workloads.with_summary(rows))
 
 
 def run(bench: Bench) -> None:
-    peers = [peer for peer in PEERS if works(bench, peer)]
-    rows = [
-        [workload.source, *measure(bench, builds, bench.scaled(workload.size), peers)]
-        for workload, builds in workloads.build(bench, workloads.ALL).items()
-    ]
-    columns = ["workload", "arcprof", *(peer.name for peer in peers)]
-    bench.table("Slowdown over the plain build", columns, workloads.with_summary(rows))
+    tabulate(bench, "arcprof", lambda builds, size: [builds.ours, size], PEERS)
