@@ -96,7 +96,8 @@ static void extend_with_left_alone(struct header *header, const struct report *r
         const struct function_total *total = &report->summary->functions[i];
         if (reason != FORMAT_REASON_NONE && reason != FORMAT_REASON_PART)
             listed += total->self;
-        else if (total->self > 0 && total->calls == 0 && code_left_alone(code, i))
+        else if (total->self > 0 && total->calls == 0 && code_left_alone(code, i) &&
+                 !code->modules.items[code->functions.items[i].module].unavailable)
             unlisted += total->self;
     }
     if (all > 0) {

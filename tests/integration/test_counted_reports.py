@@ -69,6 +69,24 @@ def test_tail_calls_into_libraries(work, cc, flags):
 
 
 @needs_count
+def test_a_function_on_a_cycle_that_ran_once_is_not_marked_recursive(work):
+    work.write(
+        "main.c",
+        """volatile int sink;
+        void run(int depth);
+        void load(void) { run(1); sink++; }
+        void run(int depth) { if (depth == 0) load(); sink++; }
+        int main(void) { run(0); }""",
+    )
+    work.launch("--count", work.compile("main.c", flags="-O0", link=False))
+    summary = work.gprof_report("--format=summary", "--by=calls").stdout
+    assert dict(re.findall(r" (\d+r?) .*\b(run|load)$", summary, re.M)) == {
+        "2r": "run",
+        "1": "load",
+    }
+
+
+@needs_count
 def test_calls_that_may_be_a_jump_through_a_pointer_are_marked(work):
     work.write(
         "main.c",
@@ -287,6 +305,16 @@ def test_a_slot_of_a_file_that_is_gone_keeps_its_count(work):
     recording.call(at.place(0x1100), at.place(0x4018), 5, kind=ARC_LIBRARY)
     report = work.report(recording.save(work / "arcprof.data"))
     assert count_of(report, "prog+0x4018@got") == (5, True)
+
+
+def test_a_file_that_is_gone_is_not_said_to_lack_unwind_entries(work):
+    recording = Recording()
+    at = recording.module("/gone/prog")
+    counted = struct.pack("<6IQ", 3, 0, 0, 20, 0, 0, 1)
+    recording.chunks.append(writer.chunk(writer.COUNTED, counted, at.id))
+    recording.sample([at.place(0x1100)], 1)
+    header = work.report(recording.save(work / "arcprof.data")).data["header"]
+    assert "Counted by patching: 20 functions of prog." in header
 
 
 def test_a_call_that_was_seen_twice_counts_once(work, files):
