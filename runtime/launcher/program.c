@@ -108,7 +108,8 @@ static bool is_go(int fd, const ElfW(Ehdr) * header)
         if (pread(fd, &segment, sizeof segment, offset) != sizeof segment ||
             segment.p_type != PT_NOTE)
             continue;
-        ssize_t size = pread(fd, notes, MIN(segment.p_filesz, sizeof notes), (off_t)segment.p_offset);
+        ssize_t size =
+            pread(fd, notes, MIN(segment.p_filesz, sizeof notes), (off_t)segment.p_offset);
         static const char type_and_name[] = "\4\0\0\0Go\0";
         if (size > 0 && memmem(notes, (size_t)size, type_and_name, sizeof type_and_name) != NULL)
             return true;
