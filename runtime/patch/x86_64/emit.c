@@ -7,7 +7,7 @@
 #include "instructions.h"
 #include "x86/decoder.h"
 
-enum { LONG_BRANCH_SIZE = 6 };
+enum { SHORT_BRANCH_SIZE = 2, LONG_BRANCH_SIZE = 6, OPCODE_TRAP = 0xcc };
 
 void emit(struct code *code, const void *bytes, size_t size)
 {
@@ -54,6 +54,24 @@ void emit_jump(struct code *code, uintptr_t target)
         EMIT(code, 0xff, 0x25, 0, 0, 0, 0); /* jmp *0(%rip) */
         emit_number(code, target, sizeof target);
     }
+}
+
+void emit_branch(struct code *code, uint8_t condition, uintptr_t target)
+{
+    const intptr_t distance = (intptr_t)(target - (code_here(code) + SHORT_BRANCH_SIZE));
+    if (distance == (int8_t)distance) {
+        EMIT(code, 0x70 | condition, (uint8_t)distance);
+    } else {
+        EMIT(code, 0x0f, 0x80 | condition);
+        emit_distance(code, target);
+    }
+}
+
+uintptr_t emit_new_line(struct code *code)
+{
+    while (code_here(code) % CODE_LINE_SIZE != 0)
+        code->bytes[code->size++] = OPCODE_TRAP;
+    return code_here(code);
 }
 
 void emit_begin_counting(struct code *code, uintptr_t origin, const struct entry *entry)

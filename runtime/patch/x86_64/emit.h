@@ -6,6 +6,8 @@
 
 #include "stub_memory.h"
 
+enum { CODE_LINE_SIZE = 64 };
+
 static inline uintptr_t code_here(const struct code *code)
 {
     return (uintptr_t)code->bytes + code->size;
@@ -33,6 +35,13 @@ void emit_aim(struct code *code, size_t from, uintptr_t target);
 
 /* Reaches any address. */
 void emit_jump(struct code *code, uintptr_t target);
+
+/* Takes the short form if it can. `condition` is the low four bits of the opcode. */
+void emit_branch(struct code *code, uint8_t condition, uintptr_t target);
+
+/* Moves on to the start of a cache line, and returns its address. Each line that a path enters
+ * costs the processor a fetch, much as a jump does. */
+uintptr_t emit_new_line(struct code *code);
 
 /* What follows counts, and to an unwinder the program is at `origin`. */
 void emit_begin_counting(struct code *code, uintptr_t origin, const struct entry *entry);

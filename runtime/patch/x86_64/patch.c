@@ -85,9 +85,8 @@ static void try_direct_call(struct batch *batch, const struct patch_arc *arc,
     }
     if (!stub_memory_begin_hot(load, &code))
         return;
-    const uintptr_t stub = code_here(&code);
     const uint32_t counter = code.next_counter++;
-    stub_write_direct(&code, counter, callee, &shortcut);
+    const uintptr_t stub = stub_write_direct(&code, counter, callee, &shortcut);
     if (!stub_memory_finish(&code))
         return;
     batch_add(batch, call, OPCODE_CALL, stub);
@@ -133,8 +132,7 @@ static void try_chain(struct batch *batch, const struct patch_arc *first,
         return;
     struct excerpt excerpt;
     callee_excerpt(&chain->callee, &excerpt);
-    const uintptr_t stub = code_here(&code);
-    stub_write_chain(&code, chain, &excerpt);
+    const uintptr_t stub = stub_write_chain(&code, chain, &excerpt);
     if (!stub_memory_finish(&code))
         return;
     batch_add(batch, callee_chain_origin(&chain->callee), OPCODE_JUMP, stub);

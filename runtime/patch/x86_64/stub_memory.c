@@ -13,7 +13,6 @@ enum {
     HOT_AREA_SIZE = 64 * KB,
     HOT_AREA_SPANS = 8 * HOT_AREA_STUBS,
     AREA_LIMIT = 4096,
-    STUB_ALIGNMENT = 64,
     PLACEMENT_STEP = 64 * KB,
     PLACEMENT_TRIES = 32,
 };
@@ -182,7 +181,7 @@ bool stub_memory_finish(const struct code *code)
     area->counters_used = code->next_counter - area->block * HOT_AREA_STUBS;
     if (code->failed)
         return false;
-    area->used = round_up(code->size, STUB_ALIGNMENT);
+    area->used = code->size;
     STORE(area->span_count, code->span_count);
     return true;
 }

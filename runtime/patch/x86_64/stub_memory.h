@@ -7,7 +7,7 @@
 #include "modules/modules.h"
 
 enum {
-    STUB_SIZE_LIMIT = 3072, /* these four are for one stub of hot arcs */
+    STUB_SIZE_LIMIT = 4096, /* these four are for one stub of hot arcs */
     STUB_SPAN_LIMIT = 256,
     STUB_COUNTER_LIMIT = 16,
     STUB_NOTES_SIZE = 256,

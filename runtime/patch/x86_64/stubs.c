@@ -11,13 +11,15 @@ enum {
     SAVE_R11_SIZE = 5,
     R11 = 11,
     NO_REGISTER = -1,
+    IF_ZERO = 4,
     LINK_MOVED_LIMIT = 16, /* a chain repeats this many moved bytes for each of its links */
-    LINK_SIZE = 80 + MOVED_SIZE_LIMIT(LINK_MOVED_LIMIT),
+    LINK_SIZE = CODE_LINE_SIZE + 80 + MOVED_SIZE_LIMIT(LINK_MOVED_LIMIT),
     LINK_SPANS = 2 + MOVED_SPAN_LIMIT(LINK_MOVED_LIMIT),
     EXCERPT_SIZE = PROLOGUE_LIMIT + EXCERPT_BODY + EXCERPT_PIECES * 14,
 };
 
-_Static_assert(CHAIN_LINKS *LINK_SIZE + MOVED_SIZE_LIMIT(ENTRY_MOVED_LIMIT) + EXCERPT_SIZE + 80 <=
+_Static_assert(CHAIN_LINKS *LINK_SIZE + MOVED_SIZE_LIMIT(ENTRY_MOVED_LIMIT) + EXCERPT_SIZE +
+                       CODE_LINE_SIZE + 80 <=
                    STUB_SIZE_LIMIT,
                "the longest chain must fit");
 _Static_assert(CHAIN_LINKS *LINK_SPANS + MOVED_SPAN_LIMIT(ENTRY_MOVED_LIMIT) + 2 * EXCERPT_PIECES +
@@ -44,17 +46,17 @@ static void emit_restore_r11(struct code *code)
 static void emit_on_memory(struct code *code, uint8_t opcode, unsigned reg, unsigned base,
                            int32_t offset)
 {
-    const size_t size = offset == (int8_t)offset ? 1 : 4;
-    EMIT(code, 0x48 | reg >> 3 << 2 | base >> 3, opcode,
-         (size == 1 ? 0x40 : 0x80) | (reg & 7) << 3 | (base & 7));
+    const size_t size = offset == 0 && (base & 7) != X86_RBP ? 0 : offset == (int8_t)offset ? 1 : 4;
+    const unsigned mode = size == 4 ? 2 : (unsigned)size;
+    EMIT(code, 0x48 | reg >> 3 << 2 | base >> 3, opcode, mode << 6 | (reg & 7) << 3 | (base & 7));
     if ((base & 7) == X86_RSP)
         EMIT(code, 0x24);
     emit_number(code, (uint64_t)offset, size);
 }
 
-/* Counts in the register `reg`. Returns the branch that is taken, with nothing counted, if the
- * thread has no counter. */
-static size_t emit_count(struct code *code, unsigned reg, uint32_t counter)
+/* Counts in the register `reg`, or goes to `no_counter` if the thread has none. Each stub has that
+ * rare path just before its start, where it takes no room in the stub's own line. */
+static void emit_count(struct code *code, unsigned reg, uint32_t counter, uintptr_t no_counter)
 {
     const uint8_t high = (uint8_t)(reg >> 3), low = reg & 7;
     EMIT(code, 0x64, 0x48 | high << 2, 0x8b, low << 3 | 4, 0x25); /* mov %fs:thread_current, reg */
@@ -62,10 +64,8 @@ static size_t emit_count(struct code *code, unsigned reg, uint32_t counter)
     emit_on_memory(code, 0x8b, reg, reg, /* mov counter(reg), reg */
                    (int32_t)(STUB_COUNTERS_OFFSET + counter * sizeof(uint64_t *)));
     EMIT(code, 0x48 | high << 2 | high, 0x85, 0xc0 | low << 3 | low); /* test reg, reg */
-    EMIT(code, 0x0f, 0x84);                                           /* jz */
-    const size_t no_counter = emit_forward(code);
+    emit_branch(code, IF_ZERO, no_counter);
     emit_on_memory(code, 0xff, 0, reg, 0); /* incq (reg) */
-    return no_counter;
 }
 
 static void emit_pieces(struct code *code, const struct excerpt *excerpt, uint32_t first,
@@ -182,81 +182,88 @@ static void emit_rest_of_entry(struct code *code, const struct entry *entry,
 }
 
 /* A function built with -pg has rbp to spare just after it has pushed that. */
-static void write_direct_to_hook(struct code *code, uint32_t counter, const struct excerpt *excerpt)
+static uintptr_t write_direct_to_hook(struct code *code, uint32_t counter,
+                                      const struct excerpt *excerpt)
 {
     const bool in_rbp = excerpt->rbp_free_at != 0;
     const uintptr_t origin = excerpt->address + excerpt->rbp_free_at;
+    const uintptr_t no_counter = code_here(code);
+    emit_begin_counting(code, origin, NULL);
+    if (!in_rbp)
+        emit_restore_r11(code);
+    emit_jump(code, origin);
+
+    const uintptr_t start = emit_new_line(code);
     emit_pieces(code, excerpt, 0, 1);
     emit_begin_counting(code, origin, NULL);
     if (!in_rbp)
         emit_save_r11(code);
-    const size_t no_counter = emit_count(code, in_rbp ? X86_RBP : R11, counter);
+    emit_count(code, in_rbp ? X86_RBP : R11, counter, no_counter);
     if (!in_rbp)
         emit_restore_r11(code);
     emit_pieces(code, excerpt, 1, excerpt->count);
-
-    emit_begin_counting(code, origin, NULL);
-    emit_aim(code, no_counter, code_here(code));
-    if (!in_rbp)
-        emit_restore_r11(code);
-    emit_jump(code, origin);
+    return start;
 }
 
 /* Without a counter, it takes the frame down again and starts over at the entry. */
-static void write_direct_with_scratch(struct code *code, uint32_t counter,
-                                      const struct entry *entry, const struct shortcut *shortcut)
+static uintptr_t write_direct_with_scratch(struct code *code, uint32_t counter,
+                                           const struct entry *entry,
+                                           const struct shortcut *shortcut)
 {
     const struct scratch *const scratch = &shortcut->scratch;
     const uintptr_t first = entry->plan.start + entry->plan.kept;
-    emit_moved(code, &(struct moved){.bytes = shortcut->before_count,
-                                     .address = first,
-                                     .size = scratch->offset});
+    const uintptr_t no_counter = code_here(code);
     emit_begin_counting(code, first + scratch->offset, NULL);
-    const size_t no_counter = emit_count(code, scratch->number, counter);
-    emit_rest_of_entry(code, entry, &shortcut->excerpt, scratch->offset);
-
-    emit_begin_counting(code, first + scratch->offset, NULL);
-    emit_aim(code, no_counter, code_here(code));
     if (scratch->pushed_at != SCRATCH_NOT_PUSHED)
         emit_on_memory(code, 0x8b, scratch->number, X86_RSP, scratch->pushed_at); /* mov */
     if (scratch->depth != 0)
         emit_on_memory(code, 0x8d, X86_RSP, X86_RSP, scratch->depth); /* lea */
     emit_begin_counting(code, first, NULL);
     emit_jump(code, entry->stub);
+
+    const uintptr_t start = emit_new_line(code);
+    emit_moved(code, &(struct moved){.bytes = shortcut->before_count,
+                                     .address = first,
+                                     .size = scratch->offset});
+    emit_begin_counting(code, first + scratch->offset, NULL);
+    emit_count(code, scratch->number, counter, no_counter);
+    emit_rest_of_entry(code, entry, &shortcut->excerpt, scratch->offset);
+    return start;
 }
 
 /* The ABI lets a PLT change r11, so the stub of a library call need not save it. */
-static void write_direct_in_r11(struct code *code, uint32_t counter, const struct entry *entry,
-                                const struct excerpt *excerpt)
+static uintptr_t write_direct_in_r11(struct code *code, uint32_t counter, const struct entry *entry,
+                                     const struct excerpt *excerpt)
 {
     const bool saves = entry->plan.slot == 0;
+    const uintptr_t no_counter = code_here(code);
+    emit_begin_counting(code, origin_of(entry), NULL);
+    if (saves)
+        emit_restore_r11(code);
+    emit_jump(code, entry->plan.start ?: entry->stub);
+
+    const uintptr_t start = emit_new_line(code);
     emit_begin_counting(code, origin_of(entry), entry);
     if (saves)
         emit_save_r11(code);
-    const size_t no_counter = emit_count(code, R11, counter);
+    emit_count(code, R11, counter, no_counter);
     if (saves)
         emit_restore_r11(code);
     /* mold's PLT tells the lazy resolver the symbol in r11. */
     if (!decode_does_nothing(entry->plan.start, entry->plan.kept))
         emit(code, (const void *)entry->plan.start, entry->plan.kept);
     emit_rest_of_entry(code, entry, excerpt, 0);
-
-    emit_begin_counting(code, origin_of(entry), NULL);
-    emit_aim(code, no_counter, code_here(code));
-    if (saves)
-        emit_restore_r11(code);
-    emit_jump(code, entry->plan.start ?: entry->stub);
+    return start;
 }
 
-void stub_write_direct(struct code *code, uint32_t counter, const struct callee *callee,
-                       const struct shortcut *shortcut)
+uintptr_t stub_write_direct(struct code *code, uint32_t counter, const struct callee *callee,
+                            const struct shortcut *shortcut)
 {
     if (callee->entry == NULL)
-        write_direct_to_hook(code, counter, &shortcut->excerpt);
-    else if (shortcut->has_scratch)
-        write_direct_with_scratch(code, counter, callee->entry, shortcut);
-    else
-        write_direct_in_r11(code, counter, callee->entry, &shortcut->excerpt);
+        return write_direct_to_hook(code, counter, &shortcut->excerpt);
+    if (shortcut->has_scratch)
+        return write_direct_with_scratch(code, counter, callee->entry, shortcut);
+    return write_direct_in_r11(code, counter, callee->entry, &shortcut->excerpt);
 }
 
 /* Returns the displacement that is to lead to the site's address. */
@@ -298,7 +305,7 @@ static void emit_way_to_hook(struct code *code, const struct callee *callee)
 }
 
 /* The first site falls through to its count; the others are one taken branch further away. */
-void stub_write_chain(struct code *code, const struct chain *chain, const struct excerpt *excerpt)
+uintptr_t stub_write_chain(struct code *code, const struct chain *chain, const struct excerpt *excerpt)
 {
     const struct callee *const callee = &chain->callee;
     const struct entry *const entry = callee->entry;
@@ -306,7 +313,14 @@ void stub_write_chain(struct code *code, const struct chain *chain, const struct
     const int spare = free_register(callee, excerpt);
     const bool saves = spare == NO_REGISTER;
     const unsigned reg = saves ? R11 : (unsigned)spare;
-    size_t site[CHAIN_LINKS], found[CHAIN_LINKS], no_counter[CHAIN_LINKS];
+    size_t site[CHAIN_LINKS], found[CHAIN_LINKS];
+    const uintptr_t way_to_hook = code_here(code);
+    emit_begin_counting(code, origin, NULL);
+    if (!saves)
+        emit_save_r11(code);
+    emit_way_to_hook(code, callee);
+
+    const uintptr_t start = emit_new_line(code);
     emit_begin_counting(code, origin, entry);
     if (saves)
         emit_save_r11(code);
@@ -314,7 +328,7 @@ void stub_write_chain(struct code *code, const struct chain *chain, const struct
     site[0] = emit_compare_site(code, reg);
     EMIT(code, 0x0f, 0x85); /* jne */
     const size_t others = emit_forward(code);
-    no_counter[0] = emit_count(code, reg, chain->counters[0]);
+    emit_count(code, reg, chain->counters[0], way_to_hook);
     if (saves)
         emit_restore_r11(code);
     if (entry != NULL)
@@ -322,22 +336,19 @@ void stub_write_chain(struct code *code, const struct chain *chain, const struct
     else
         emit_pieces(code, excerpt, 0, excerpt->count);
 
+    emit_aim(code, others, emit_new_line(code));
     emit_begin_counting(code, origin, entry);
-    emit_aim(code, others, code_here(code));
     for (uint32_t i = 1; i < chain->length; i++) {
         site[i] = emit_compare_site(code, reg);
         EMIT(code, 0x0f, 0x84); /* je */
         found[i] = emit_forward(code);
     }
-    const uintptr_t way_to_hook = code_here(code);
-    if (!saves)
-        emit_save_r11(code);
-    emit_way_to_hook(code, callee);
+    emit_jump(code, way_to_hook);
 
     for (uint32_t i = 1; i < chain->length; i++) {
+        emit_aim(code, found[i], emit_new_line(code));
         emit_begin_counting(code, origin, NULL);
-        emit_aim(code, found[i], code_here(code));
-        no_counter[i] = emit_count(code, reg, chain->counters[i]);
+        emit_count(code, reg, chain->counters[i], way_to_hook);
         if (saves)
             emit_restore_r11(code);
         if (entry != NULL && entry->plan.way != ENTRY_BY_CALL &&
@@ -347,8 +358,8 @@ void stub_write_chain(struct code *code, const struct chain *chain, const struct
             emit_jump(code, entry != NULL ? entry->past_count : callee->hook.end);
     }
     for (uint32_t i = 0; i < chain->length; i++) {
-        emit_aim(code, no_counter[i], way_to_hook);
         emit_aim(code, site[i], code_here(code));
         emit_number(code, chain->sites[i], 8);
     }
+    return start;
 }

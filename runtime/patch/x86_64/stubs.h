@@ -30,12 +30,13 @@ void stub_write_hook_addresses(struct code *code);
 void stub_write_entry(struct code *code, struct entry *entry, uintptr_t called);
 
 /* Writes the stub that a direct call is pointed at. It counts the call, repeats what the callee
- * does before its count, and goes on with the excerpt. */
-void stub_write_direct(struct code *code, uint32_t counter, const struct callee *callee,
-                       const struct shortcut *shortcut);
+ * does before its count, and goes on with the excerpt. Returns where it starts. */
+uintptr_t stub_write_direct(struct code *code, uint32_t counter, const struct callee *callee,
+                            const struct shortcut *shortcut);
 
 /* Writes the stub that a callee jumps to in place of the hook. It finds the return address among
- * the chain's sites, counts, and jumps back. For the first site it runs the excerpt instead. */
-void stub_write_chain(struct code *code, const struct chain *chain, const struct excerpt *excerpt);
+ * the chain's sites, counts, and jumps back. For the first site it runs the excerpt instead.
+ * Returns where it starts. */
+uintptr_t stub_write_chain(struct code *code, const struct chain *chain, const struct excerpt *excerpt);
 
 #endif
