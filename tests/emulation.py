@@ -1,5 +1,6 @@
 """The runtime for aarch64, cross-compiled to be run under qemu-user."""
 
+import fcntl
 import os
 from pathlib import Path
 
@@ -25,10 +26,12 @@ def build_runtime(folder: str = "aarch64", cflags: str = "") -> Path:
         pytest.skip("the source tree is configured in place")
     build = Workspace(Path(os.environ.get("BUILD_DIR", SOURCE / "_build"), folder))
     build.path.mkdir(parents=True, exist_ok=True)
-    if not (build / "Makefile").exists():
-        options = [f"--host={HOST}", "--disable-report", "--enable-werror", f"CFLAGS={cflags}"]
-        build.run(SOURCE / "configure", *options, f"--prefix={build / 'prefix'}")
-    build.run("make", "-j2", "install", timeout=900)
+    options = [f"--host={HOST}", "--disable-report", "--enable-werror", f"CFLAGS={cflags}"]
+    with (build / "lock").open("w") as lock:  # two test files may ask at once
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (build / "Makefile").exists():
+            build.run(SOURCE / "configure", *options, f"--prefix={build / 'prefix'}")
+        build.run("make", "-j2", "install", timeout=900)
     return build / "prefix/lib"
 
 
