@@ -10,7 +10,10 @@
 
 /* A batch is due when the hook has counted this many calls of hot arcs, and as many more as the
  * cache has entries to look through. By then the hook has cost about as much as the batch will. */
-enum { BATCH_CALLS = 4096 };
+enum { BATCH_CALLS = 8192 };
+
+/* One more stub adds little to a batch, so arcs that are not yet hot come along. */
+enum { WARM_CALLS = HOT_CALLS / 4 };
 
 struct hot_arcs {
     size_t count;
@@ -61,7 +64,7 @@ static void gather(struct hot_arcs *batch, const struct table *cache)
         if (arc.callee < TABLE_LOWEST_KEY || entry->key.third != 0)
             continue;
         const uint64_t calls = *(const uint64_t *)shadow_cached_address(entry->value);
-        if (calls >= HOT_CALLS && patch_find(arc.callee, arc.site) == STUB_UNTRIED)
+        if (calls >= WARM_CALLS && patch_find(arc.callee, arc.site) == STUB_UNTRIED)
             add_to_batch(batch, arc, calls);
     }
 }
