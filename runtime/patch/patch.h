@@ -44,6 +44,10 @@ void patch_release(uintptr_t start, uintptr_t end);
 /* Whether `pc` is in the counting part of a stub. Context: signal. */
 bool patch_is_counting(uintptr_t pc);
 
+/* If `pc` is in the stub of a library call, returns where that call leads; else `pc`. The stack is
+ * the same at both. Context: signal. */
+uintptr_t patch_skip_library_stub(uintptr_t pc);
+
 /* If `pc` is in a stub, returns the address in the program that it stands for. Any other `pc` is
  * returned as it is. Context: signal. */
 uintptr_t patch_redirect(uintptr_t pc);

@@ -85,6 +85,13 @@ static bool may_arm_offbeat(const struct offbeat *offbeat, const struct unwind_f
            (offbeat->ticks >= 2 && offbeat->ticked_ns >= 2 * timer_tick_ns());
 }
 
+/* The stub of a library call adds no jump, as it takes a PLT entry's place. Most of the samples in
+ * it would otherwise have fallen on the function's first instructions, so they go there. */
+static uintptr_t programs_pc(uintptr_t pc)
+{
+    return patch_redirect(patch_skip_library_stub(pc));
+}
+
 /* Sets the sample's place and parent. */
 static bool store_stack(struct thread *thread, const ucontext_t *context,
                         struct format_sample *sample)
@@ -93,7 +100,7 @@ static bool store_stack(struct thread *thread, const ucontext_t *context,
                                            .stack_low = thread->stack_low,
                                            .stack_high = thread->stack_high,
                                            .generation = modules_generation(),
-                                           .redirect = patch_redirect,
+                                           .redirect = programs_pc,
                                            .frames = sample_of(thread)->frames,
                                            .capacity = FRAME_LIMIT};
     uint32_t count = 0;
@@ -131,7 +138,7 @@ static bool add_own_share(struct thread *thread, struct format_sample sample, ui
 /* A system call that a wrapper makes for a wait is the program's. */
 static bool is_profilers_work(const ucontext_t *context)
 {
-    const uintptr_t pc = arch_context_pc(context);
+    const uintptr_t pc = patch_skip_library_stub(arch_context_pc(context));
     if (!linkage_is_own_code(pc))
         return patch_is_counting(pc);
     return waiting.function == 0 || context_interrupted(context) == INTERRUPTED_RUNNING;

@@ -29,6 +29,11 @@ bool patch_is_counting(uintptr_t pc)
     return false;
 }
 
+uintptr_t patch_skip_library_stub(uintptr_t pc)
+{
+    return pc;
+}
+
 uintptr_t patch_redirect(uintptr_t pc)
 {
     return pc;

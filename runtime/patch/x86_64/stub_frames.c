@@ -85,6 +85,15 @@ bool patch_is_counting(uintptr_t pc)
     return find_place(pc, &place) && place.span->counting;
 }
 
+uintptr_t patch_skip_library_stub(uintptr_t pc)
+{
+    struct stub_place place;
+    const struct entry *const entry = find_place(pc, &place) ? place.span->entry : NULL;
+    if (entry == NULL || entry->plan.slot == 0)
+        return pc;
+    return LOAD(*(const uintptr_t *)entry->plan.slot) ?: pc;
+}
+
 uintptr_t patch_redirect(uintptr_t pc)
 {
     struct stub_place place;

@@ -305,7 +305,8 @@ static void emit_way_to_hook(struct code *code, const struct callee *callee)
 }
 
 /* The first site falls through to its count; the others are one taken branch further away. */
-uintptr_t stub_write_chain(struct code *code, const struct chain *chain, const struct excerpt *excerpt)
+uintptr_t stub_write_chain(struct code *code, const struct chain *chain,
+                           const struct excerpt *excerpt)
 {
     const struct callee *const callee = &chain->callee;
     const struct entry *const entry = callee->entry;
@@ -347,7 +348,7 @@ uintptr_t stub_write_chain(struct code *code, const struct chain *chain, const s
 
     for (uint32_t i = 1; i < chain->length; i++) {
         emit_aim(code, found[i], emit_new_line(code));
-        emit_begin_counting(code, origin, NULL);
+        emit_begin_counting(code, origin, entry);
         emit_count(code, reg, chain->counters[i], way_to_hook);
         if (saves)
             emit_restore_r11(code);

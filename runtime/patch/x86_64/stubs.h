@@ -37,6 +37,7 @@ uintptr_t stub_write_direct(struct code *code, uint32_t counter, const struct ca
 /* Writes the stub that a callee jumps to in place of the hook. It finds the return address among
  * the chain's sites, counts, and jumps back. For the first site it runs the excerpt instead.
  * Returns where it starts. */
-uintptr_t stub_write_chain(struct code *code, const struct chain *chain, const struct excerpt *excerpt);
+uintptr_t stub_write_chain(struct code *code, const struct chain *chain,
+                           const struct excerpt *excerpt);
 
 #endif
