@@ -57,8 +57,10 @@ def test_man_page_and_completion_have_the_options_of_help(work, command):
 def test_help_fits_a_terminal_and_its_examples_use_real_options(work, command):
     text = work.run(PREFIX / "bin" / command, "--help").stdout
     assert max(map(len, text.splitlines())) <= 80
-    shown = set(re.findall(r"--[a-z-]+", text.split("Examples:")[1]))
-    assert shown and shown <= options_in_help(work, command)
+    examples = re.findall(r"^  (arcprof|gprof-report) (.*--.*)", text.split("Examples:")[1], re.M)
+    assert examples
+    for program, words in examples:
+        assert set(re.findall(r"--[a-z-]+", words)) <= options_in_help(work, program)
 
 
 @each_command
