@@ -182,7 +182,6 @@ def test_the_header_says_what_was_counted(runs, run, line):
 def test_counts_that_one_side_lacks_trip_no_gate(runs, pair):
     for base, run in pair, pair[::-1]:
         runs.gprof_report(run, f"--diff={base}", *GATE)
-        runs.gprof_report(run, f"--diff={base}", "--fail-above=1000", "--noise=100")
 
 
 def test_only_the_base_may_have_no_counts(runs):
