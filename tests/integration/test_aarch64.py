@@ -26,7 +26,7 @@ LEFT_OUT = {
     "thread_churn",  # it grows with each thread by itself
 }
 # Emulated calls, and the emulator's start, are so slow that they take a share of the time.
-COUNTS_ONLY = {"foreign_sigprof", "green_threads", "threads"}
+COUNTS_ONLY = {"foreign_sigprof", "green_threads", "in_libc", "threads"}
 
 
 @pytest.fixture(scope="module")
