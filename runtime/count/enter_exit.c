@@ -42,14 +42,9 @@ static void start_timing(void *counter)
 
 void enter_linked(struct shadow_frame *frame, const struct timing_link *link, uint64_t now)
 {
-    uint64_t *const counter = LOAD(link->counter);
-    uint64_t *const callee_running = LOAD(link->callee_running);
-    struct timing *const timing = LOAD(link->timing);
     frame->timing = NULL;
-    if (!LIKELY(timing != NULL))
-        return;
-    arch_increment(counter);
-    timing_begin(frame, timing, callee_running, now);
+    arch_increment(link->counter);
+    timing_begin(frame, link->timing, link->callee_running, now);
 }
 
 void enter_unlinked(struct shadow_frame *frame, struct format_arc *arc, uint64_t now)
@@ -112,17 +107,29 @@ static NOINLINE void exit_otherwise(uintptr_t function, uintptr_t site, uintptr_
         run_slowly(shadow_exit, &(struct shadow_call){function, site, hook_return, depth});
 }
 
+static NOINLINE void exit_long_call(struct shadow_frame *top, struct timing *timing,
+                                    struct timing_span span)
+{
+    timing_record(timing, span);
+    shadow_pop(top);
+}
+
 static NOINLINE void exit_timed(struct shadow_frame *top)
 {
     const uint64_t now = arch_ticks();
-    struct timing *const timing = LOAD(top->timing);
+    struct timing *const timing = timing_of(top);
     if (!LIKELY(timing != NULL)) {
+        timed_ignore(top);
         shadow_pop(top);
         return;
     }
     const struct timing_span span = timing_end(top, now);
+    if (!LIKELY(span.elapsed < TIMING_SHORT_TICKS)) {
+        exit_long_call(top, timing, span);
+        return;
+    }
+    timing_record_short(timing, span);
     shadow_pop(top);
-    timing_record_quickly(timing, span);
 }
 
 static NOINLINE void exit_traced(struct shadow_frame *top)

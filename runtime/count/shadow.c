@@ -10,6 +10,7 @@
 #include "count/timed/calibration.h"
 #include "count/timed/ticks.h"
 #include "count/timed/timed.h"
+#include "count/timed/timing.h"
 #include "modules/modules.h"
 #include "record/recording.h"
 #include "state/settings.h"
@@ -113,11 +114,13 @@ static void leave_top(const struct shadow_call *call)
     struct shadow_frame *const top = shadow_state.top;
     if (shadow_state.jump == JUMP_EXCEPTION)
         STORE(exceptions_skip_exits, true);
-    if (shadow_state.jump != JUMP_NONE)
-        timed_exit(top, shadow_state.jump_ticks);
-    else if (on_thread_stack(depth_of(top)) && on_thread_stack(call->depth))
-        timed_exit(top, timed_now());
+    const bool jumped = shadow_state.jump != JUMP_NONE;
+    if (jumped || (on_thread_stack(depth_of(top)) && on_thread_stack(call->depth))) {
+        timing_recover(top);
+        timed_exit(top, jumped ? shadow_state.jump_ticks : timed_now());
+    }
     parked_add(top);
+    timed_ignore(top);
     shadow_pop(top);
 }
 

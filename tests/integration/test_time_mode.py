@@ -104,6 +104,14 @@ def test_destructors_and_handlers_are_inside_a_call(work, durations, name, funct
     assert own + scene.functions["work"]["total"] <= scene.functions[function]["total"] + 1e-5
 
 
+def test_totals_go_on_after_a_handler_has_jumped_out_of_a_hook(work, durations):
+    scene = Scene(work, durations, "timeouts", 1)
+    scene.check(scene.functions["work_after_timeouts"]["total"], "work_after_timeouts")
+    scene.check(scene.functions["maybe_work"]["total"], "work_after_timeouts")
+    arc = arc_times(scene.report)["work_after_timeouts", "maybe_work"]
+    scene.check(arc["total"], "work_after_timeouts")
+
+
 def test_coroutines_keep_their_own_calls(work, durations):
     scene = Scene(work, durations, "coroutines", 1)
     assert scene.functions["yield"]["calls"] == 6
@@ -135,7 +143,8 @@ def test_traced_calls_end_where_they_are_left(work, durations, name, rounds):
 
 
 @pytest.mark.parametrize(
-    ("name", "rounds", "calls"), [("threads", 3, 240), ("fork", 1, 4), ("pause", 1, 2)]
+    ("name", "rounds", "calls"),
+    [("threads", 3, 240), ("fork", 1, 4), ("clone", 1, 2), ("pause", 1, 2)],
 )
 def test_all_tasks_and_phases_add_up(work, durations, name, rounds, calls):
     scene = Scene(work, durations, name, rounds)

@@ -88,7 +88,7 @@ void timed_exit(struct shadow_frame *frame, uint64_t now)
 {
     struct format_trace *const ring = trace_ring();
     const struct format_arc *const arc = LOAD(frame->arc);
-    struct timing *const timing = LOAD(frame->timing);
+    struct timing *const timing = timing_of(frame);
     if (arc != NULL && ring != NULL)
         trace_add(ring, frame, arc, now, 0);
     if (timing != NULL)

@@ -37,6 +37,7 @@ static inline void timed_ignore(struct shadow_frame *frame)
 {
     frame->arc = NULL;
     frame->timing = NULL;
+    frame->start_ticks = 0;
 }
 
 #endif

@@ -126,6 +126,33 @@ struct format_timing *timing_end_thread(const struct timed *timed, const struct 
     return link->timing->entry;
 }
 
+/* Context: signal. */
+static void count_as_running(const struct shadow_frame *frame)
+{
+    if (frame->depth != 0 && frame->timing != NULL) {
+        frame->timing->running++;
+        ++*frame->timing->callee_running;
+    }
+}
+
+void timing_recover(const struct shadow_frame *left)
+{
+    const struct table *const table = count_of(thread_current)->timed.timings;
+    if (left->timing != NULL || left->start_ticks == 0 || table == NULL)
+        return;
+    for (size_t i = 0; i < table_capacity(table); i++) {
+        const struct table_entry *const entry = &table->entries[i];
+        const struct timing_link *const link = (const struct timing_link *)entry->value;
+        if (link != NULL && entry->key.third == 0)
+            link->timing->running = *link->callee_running = 0;
+    }
+    const struct shadow *const shadow = shadow_state.shadow;
+    for (const struct shadow_frame *frame = shadow_state.top; frame > shadow->frames; frame--)
+        count_as_running(frame);
+    for (uint32_t i = 0; i < shadow->parked_count && i < PARKED_LIMIT; i++)
+        count_as_running(&shadow->parked[i]);
+}
+
 void timing_move(struct format_timing *to, struct format_timing *from)
 {
     const uint64_t calls = EXCHANGE(from->calls, 0);

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 /* Time mode: how long the calls on each arc take. What runs for every call is inline.
  *
- * These structures lie in the thread's arena, which a fork wipes, and a signal handler may fork in
- * the middle of a hook. So a hook loads all the pointers that it needs, and checks the last. */
+ * A signal handler may jump out of the middle of a hook. So the counts of running calls change only
+ * while the call's frame is on the shadow stack with a start and no timing, which shows that. */
 #ifndef ARCPROF_COUNT_TIMED_TIMING_H
 #define ARCPROF_COUNT_TIMED_TIMING_H
 
 #include "count/timed/ticks.h"
 #include "count/timed/timed.h"
+#include "state/thread.h"
 
 /* For one thread's calls from one function to another. */
 struct timing {
@@ -51,6 +52,17 @@ struct format_timing *timing_end_thread(const struct timed *timed, const struct 
 /* Adds the calls of `from` to `to`, and leaves none in `from`. Context: signal. */
 void timing_move(struct format_timing *to, struct format_timing *from);
 
+/* Sets the counts of running calls right, if a jump has left this frame in the middle of its hook.
+ * Context: signal. */
+void timing_recover(const struct shadow_frame *left);
+
+/* NULL if the call is not timed. A child that was forked behind our back still has its parent's
+ * frames, which lead to a recording that is not mapped in it. Context: hook. */
+static ALWAYS_INLINE struct timing *timing_of(const struct shadow_frame *frame)
+{
+    return LIKELY(thread_is_adopted(thread_current)) ? LOAD(frame->timing) : NULL;
+}
+
 /* Takes no branch, since the sign is as good as random for short calls. Context: hook. */
 static ALWAYS_INLINE uint64_t at_least_zero(uint64_t difference)
 {
@@ -74,10 +86,11 @@ static ALWAYS_INLINE uint64_t timing_read_clock(uint64_t now, uint64_t cost)
 static ALWAYS_INLINE void timing_begin(struct shadow_frame *frame, struct timing *timing,
                                        uint64_t *callee_running, uint64_t now)
 {
-    timing->running++;
-    ++*callee_running;
     frame->callee_ticks = 0;
     frame->start_ticks = timing_read_clock(now, timing_constants.outer_ticks);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    timing->running++;
+    ++*callee_running;
     STORE(frame->timing, timing);
 }
 
@@ -90,6 +103,7 @@ struct timing_span {
 static ALWAYS_INLINE struct timing_span timing_end(struct shadow_frame *frame, uint64_t now)
 {
     frame->timing = NULL;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
     const uint64_t elapsed =
         at_least_zero(timing_read_clock(now, timing_constants.inner_ticks) - frame->start_ticks);
     frame[-1].callee_ticks += elapsed;
@@ -100,10 +114,8 @@ static ALWAYS_INLINE struct timing_span timing_end(struct shadow_frame *frame, u
 static ALWAYS_INLINE void timing_add_call(struct timing *timing, unsigned bucket,
                                           uint64_t elapsed_ns, uint64_t self_ns)
 {
-    uint64_t *const callee_running = LOAD(timing->callee_running);
-    struct format_timing *const entry = LOAD(timing->entry);
-    if (!LIKELY(entry != NULL))
-        return;
+    uint64_t *const callee_running = timing->callee_running;
+    struct format_timing *const entry = timing->entry;
     entry->buckets[bucket]++;
     entry->self_ns += self_ns;
     if (--timing->running == 0)
@@ -121,14 +133,11 @@ static ALWAYS_INLINE void timing_add_call(struct timing *timing, unsigned bucket
 /* Adds a finished call of any length. Context: hook. */
 void timing_record(struct timing *timing, struct timing_span span);
 
-/* The same, and quicker for a short one. Context: hook. */
-static ALWAYS_INLINE void timing_record_quickly(struct timing *timing, struct timing_span span)
+/* The same, and quicker, for one of less than TIMING_SHORT_TICKS. Context: hook. */
+static ALWAYS_INLINE void timing_record_short(struct timing *timing, struct timing_span span)
 {
-    if (LIKELY(span.elapsed < TIMING_SHORT_TICKS))
-        timing_add_call(timing, timing_constants.bucket_of_short_call[span.elapsed],
-                        ticks_few_to_ns(span.elapsed), ticks_few_to_ns(span.self));
-    else
-        timing_record(timing, span);
+    timing_add_call(timing, timing_constants.bucket_of_short_call[span.elapsed],
+                    ticks_few_to_ns(span.elapsed), ticks_few_to_ns(span.self));
 }
 
 #endif

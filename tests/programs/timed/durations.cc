@@ -7,6 +7,8 @@
 #include <cstring>
 #include <ctime>
 #include <pthread.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -225,6 +227,48 @@ TIMED void split(int depth)
         waitpid(child, nullptr, 0);
 }
 
+// No fork handler runs, and the child's first hook is this function's exit.
+TIMED long clone_self()
+{
+    std::fflush(stdout);
+    return syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+}
+
+TIMED void split_unannounced()
+{
+    const long child = clone_self();
+    WATCH("work", work(1000));
+    int status = 0;
+    if (child != 0 && (wait(&status) != child || status != 0))
+        std::abort();
+}
+
+static sigjmp_buf timed_out;
+
+UNTIMED void time_out(int)
+{
+    siglongjmp(timed_out, 1);
+}
+
+TIMED void maybe_work(long microseconds)
+{
+    if (microseconds != 0)
+        work(microseconds);
+}
+
+// Nearly all of the loop's time is in the hooks, so most of the signals interrupt one.
+TIMED void work_after_timeouts()
+{
+    std::signal(SIGALRM, time_out);
+    for (volatile int i = 0; i < 300; i = i + 1) {
+        const itimerval soon = {{0, 0}, {0, 50}};
+        if (sigsetjmp(timed_out, 1) == 0)
+            for (setitimer(ITIMER_REAL, &soon, nullptr);;)
+                maybe_work(0);
+    }
+    maybe_work(20000);
+}
+
 TIMED void pause_in_between()
 {
     WATCH("work", work(300));
@@ -263,6 +307,10 @@ UNTIMED void play(const char *scene, int round)
         WATCH("descend", run_threads(1, quitter), spun_ns += 300000);
     else if (std::strcmp(scene, "fork") == 0)
         split(2);
+    else if (std::strcmp(scene, "clone") == 0)
+        split_unannounced();
+    else if (std::strcmp(scene, "timeouts") == 0)
+        WATCH("work_after_timeouts", work_after_timeouts());
     else if (std::strcmp(scene, "pause") == 0)
         pause_in_between();
     else
