@@ -28,20 +28,25 @@ static void append(char *description, const char *text)
 }
 
 /* A hook may start the runtime, and a hook has no argv. But the kernel put the number of arguments
- * on the stack, then the arguments, then the environment. Returns 0 if they are not found there. */
+ * on the stack, then the arguments, then the environment. Returns 0 if they are not found there, as
+ * the kernel left them: code that ran before us may have changed argv. */
 static size_t copy_arguments_from_stack(char *to)
 {
     /* Without an interpreter, either libc or a loader that is run as a command has moved things. */
     const uintptr_t *const count = getauxval(AT_BASE) != 0 ? __libc_stack_end : NULL;
     if (count == NULL || (uintptr_t)__environ != (uintptr_t)count + (*count + 2) * sizeof *count)
         return 0;
+    char *const *const words = (char *const *)(count + 1);
+    if ((uintptr_t)words[0] < (uintptr_t)count || (uintptr_t)words[0] >= getauxval(AT_EXECFN))
+        return 0;
     size_t size = 0;
-    for (char *const *word = (char *const *)(count + 1); *word != NULL && size < COMMAND_LIMIT;
-         word++) {
-        const size_t part = MIN(strlen(*word) + 1, COMMAND_LIMIT - size);
-        memcpy(to + size, *word, part);
-        size += part;
+    for (size_t i = 0; i < *count && size < COMMAND_LIMIT; i++) {
+        if (words[i] != words[0] + size)
+            return 0;
+        size += strlen(words[i]) + 1;
     }
+    size = MIN(size, COMMAND_LIMIT);
+    memcpy(to, words[0], size);
     return size;
 }
 

@@ -39,12 +39,24 @@ def test_a_wrapper_goes_on_to_the_definition_that_the_loader_chooses(work, code,
     work.run(program, status=status)
 
 
-@pytest.mark.parametrize("early", ["", 'setenv("ADDED", "1", 1);'], ids=["as_given", "moved"])
+EARLY = {
+    "as_given": "",
+    "moved": 'setenv("ADDED", "1", 1);',
+    "cut": "argv[1] = 0;",
+    "reordered": "char *first = argv[1]; argv[1] = argv[3]; argv[3] = first;",
+    "renamed": 'argv[0] = "other";',
+    "unreadable": "argv[2] = (char *)1;",
+}
+
+
+@pytest.mark.parametrize("early", EARLY.values(), ids=EARLY)
 @pytest.mark.parametrize("last", ["end", "x" * 5000], ids=["short", "long"])
-def test_the_command_is_recorded_wherever_the_environment_is(work, early, last):
-    code = f"#include <stdlib.h>\n__attribute__((constructor)) void early(void) {{ {early} }}"
+def test_the_command_is_recorded_whatever_ran_before_us(work, early, last):
+    code = f"""#include <stdlib.h>
+__attribute__((constructor)) void early(int argc, char **argv) {{ {early} }}"""
     work.write("empty.c", "int main(void) { return 0; }")
-    work.compile("empty.c", link=False, libs=library(work, code), output="empty")
+    # The usual start files call __gmon_start__, which would start the runtime first.
+    work.compile("empty.c", link=False, libs=library(work, code, "-nostartfiles"), output="empty")
     words = ["./empty", "one", "", "two words", last]
     work.run(*words)
     assert work.report().data["processes"][0]["command"] == " ".join(words)[:4095]
