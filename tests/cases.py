@@ -71,7 +71,8 @@ def run(
     assert done.stderr == ""
 
 
-def check_answers(case: Path, report: Report, shares: bool = True) -> None:
+def check_answers(case: Path, report: Report, shares: bool = True, whole: float = 1) -> None:
+    """`whole` is the part of the run that the case's shares are of."""
     assert {"calls", "arc", "self", "total"} & dict(directives(case)).keys(), "it states no answer"
     for key, (*names, wanted) in directives(case):
         if key == "calls":
@@ -79,4 +80,5 @@ def check_answers(case: Path, report: Report, shares: bool = True) -> None:
         elif key == "arc":
             assert report.arc(*names) == int(wanted), names
         elif key in ("self", "total") and shares:
-            assert abs(report.share(key, *names) - float(wanted)) <= share_tolerance(report), names
+            share = report.share(key, *names) / whole
+            assert abs(share - float(wanted)) <= share_tolerance(report), names

@@ -26,7 +26,7 @@ LEFT_OUT = {
     "thread_churn",  # it grows with each thread by itself
 }
 # Emulated calls, and the emulator's start, are so slow that they take a share of the time.
-COUNTS_ONLY = {"foreign_sigprof", "green_threads", "in_libc", "threads"}
+COUNTS_ONLY = {"foreign_sigprof", "green_threads", "threads"}
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +48,12 @@ def test_case(work, libdir, case, compiler):
     cases.build(work, case, compiler, link_flags(libdir))
     cases.run(work, case, emulator=QEMU)
     report = work.report(f"--sysroot={SYSROOT}")
-    cases.check_answers(case, report, shares=case.stem not in COUNTS_ONLY)
+    # The emulator's start is unsampled, and it makes counting slow. The shares leave both out.
+    has_shares = bool({"self", "total"} & dict(cases.directives(case)).keys())
+    shares = has_shares and case.stem not in COUNTS_ONLY
+    whole = 1 - sum(report.share("self", name) for name in ("<unsampled>", "<profiler>"))
+    assert not shares or whole > 0.5
+    cases.check_answers(case, report, shares, whole)
 
 
 @pytest.mark.parametrize("kind", STACK_SHAPES)
