@@ -69,11 +69,13 @@ static bool pass_to_first_thread(int number, const siginfo_t *info)
     return SYSTEM(tgkill, process->pid, process->pid, number) == 0;
 }
 
-static void restore_passed_info(int number, siginfo_t *info)
+static void receive_passed(int number, siginfo_t *info, ucontext_t *context)
 {
-    if (in_first_thread() && EXCHANGE(relayed[number].was_passed, false) &&
-        info->si_code == SI_TKILL)
-        *info = relayed[number].passed_info;
+    if (!in_first_thread() || !EXCHANGE(relayed[number].was_passed, false) ||
+        info->si_code != SI_TKILL)
+        return;
+    *info = relayed[number].passed_info;
+    restart_note_unhandled(context);
 }
 
 /* A handler that takes one argument ignores the other two. */
@@ -87,7 +89,7 @@ static void relay(int number, siginfo_t *info, void *context)
                 has_sample_signal(&((ucontext_t *)context)->uc_sigmask);
             return;
         }
-        restore_passed_info(number, info);
+        receive_passed(number, info, context);
         restart_cancel(context);
     }
     LOAD(relayed[number].handler)(number, info, context);

@@ -72,6 +72,26 @@ void restart_cancel_for_pending(ucontext_t *context)
         context_fail_call(context);
 }
 
+/* Nothing tells such a restart from a call that is just about to be made. So this is done only for
+ * the waits whose callers must expect EINTR from a handler without SA_RESTART. */
+void restart_note_unhandled(ucontext_t *context)
+{
+    switch (context_pending_call(context).number) {
+    case SYS_read:
+    case SYS_readv:
+    case SYS_recvfrom:
+    case SYS_recvmsg:
+    case SYS_accept:
+    case SYS_accept4:
+    case SYS_wait4:
+    case SYS_waitid:
+    case SYS_futex:
+        restart_note(context);
+    default:
+        return;
+    }
+}
+
 void restart_cancel(ucontext_t *context)
 {
     const struct pending_call call = context_pending_call(context);

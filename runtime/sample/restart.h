@@ -21,4 +21,9 @@ void restart_cancel_for_pending(ucontext_t *context);
  * Context: hook, at the start of a handler that has no SA_RESTART. */
 void restart_cancel(ucontext_t *context);
 
+/* The kernel also restarts a wait, with no handler, if another thread takes the signal that woke
+ * it. Notes that, for when the signal has been sent on to this thread. Context: the program's
+ * handler. */
+void restart_note_unhandled(ucontext_t *context);
+
 #endif
