@@ -300,7 +300,8 @@ void shadow_finish(void)
 {
     if (shadow_state.shadow == NULL || settings.mode == FORMAT_MODE_COUNT)
         return;
-    const uint64_t now = timed_now();
+    /* A jump out of a hook may have left timed_now's clock standing. */
+    const uint64_t now = ticks_now();
     for (struct shadow_frame *frame = shadow_state.top; frame > shadow_state.shadow->frames;
          frame--)
         timed_exit(frame, now);

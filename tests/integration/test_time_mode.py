@@ -110,6 +110,7 @@ def test_totals_go_on_after_a_handler_has_jumped_out_of_a_hook(work, durations):
     scene.check(scene.functions["maybe_work"]["total"], "work_after_timeouts")
     arc = arc_times(scene.report)["work_after_timeouts", "maybe_work"]
     scene.check(arc["total"], "work_after_timeouts")
+    assert scene.functions["leave"]["total"] > 0.98 * 300e-6
 
 
 def test_coroutines_keep_their_own_calls(work, durations):

@@ -261,12 +261,18 @@ TIMED void work_after_timeouts()
 {
     std::signal(SIGALRM, time_out);
     for (volatile int i = 0; i < 300; i = i + 1) {
-        const itimerval soon = {{0, 0}, {0, 50}};
+        const itimerval soon = {{0, 0}, {0, 1 + i % 50}};
         if (sigsetjmp(timed_out, 1) == 0)
             for (setitimer(ITIMER_REAL, &soon, nullptr);;)
                 maybe_work(0);
     }
     maybe_work(20000);
+}
+
+TIMED void exit_after_timeouts()
+{
+    WATCH("work_after_timeouts", work_after_timeouts());
+    leave('e');
 }
 
 TIMED void pause_in_between()
@@ -310,7 +316,7 @@ UNTIMED void play(const char *scene, int round)
     else if (std::strcmp(scene, "clone") == 0)
         split_unannounced();
     else if (std::strcmp(scene, "timeouts") == 0)
-        WATCH("work_after_timeouts", work_after_timeouts());
+        exit_after_timeouts();
     else if (std::strcmp(scene, "pause") == 0)
         pause_in_between();
     else
