@@ -72,7 +72,8 @@ static void add_omissions(struct profile *profile, uint32_t module,
 static void note_loaded_slots(struct build *build, const struct format_left_alone *list,
                               uint32_t count)
 {
-    for (const struct format_left_alone *code = list; code < list + count; code++) {
+    for (uint32_t i = 0; i < count; i++) {
+        const struct format_left_alone *code = &list[i];
         if (code->reason != FORMAT_REASON_LOADED_SLOT)
             continue;
         uint32_t *index = map_entry(&build->left_alone_index, code->address, code->reason);
