@@ -117,7 +117,7 @@ def test_a_function_has_the_name_that_it_was_called_by(work):
         #include <string.h>
         #include <sys/time.h>
         #include <time.h>
-        #define TIMES(count) for (int i = 0; i < count; i++) sink =
+        #define TIMES(count) for (int i = 0; i < count; i++) sink = (long)
         volatile long sink;
         int main(int argc, char **argv) {
             struct timeval now;
