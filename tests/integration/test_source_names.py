@@ -201,7 +201,7 @@ def test_fortran_source_names(work):
     assert len(report.functions("rhs")) == 2
     work.gprof_report("--save=saved")
     assert source_calls(work.report("saved")) == source_calls(report)
-    assert " heat" in work.gprof_report("--format=dot", "-z").stdout.replace('"', " ")
+    assert " heat" in work.gprof_report("--format=dot", "--by=calls").stdout.replace('"', " ")
 
 
 @pytest.mark.full
