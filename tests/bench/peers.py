@@ -53,7 +53,7 @@ def works(bench: Bench, peer: Peer) -> bool:
 
 
 def peer_slowdown(bench: Bench, builds: workloads.Builds, size: int, peer: Peer) -> float | None:
-    """None if noise has drowned the work."""
+    """None if the peer breaks the program, or noise has drowned the work."""
     size = max(1, size // peer.shorter_by)
 
     def profiled(each: int) -> Command:
@@ -62,6 +62,10 @@ def peer_slowdown(bench: Bench, builds: workloads.Builds, size: int, peer: Peer)
             return Command(words, peer.env, under=wrapper)
         return Command([*wrapper, *words], peer.env)
 
+    trial = profiled(size)
+    if bench.run(*trial.under, *trial.words, env=trial.env, status=None, timeout=None).returncode:
+        bench.skip(f"{builds.plain.name} fails under {peer.name}")
+        return None
     commands = {
         "plain, idle": Command([builds.plain, 0], times=peer.shorter_by),
         "plain": Command([builds.plain, size], times=peer.shorter_by),
