@@ -1,7 +1,8 @@
 """How much of a profile agrees with perf's of the plain build.
 
 Overlap is the sum, over functions, of the smaller of two shares of self time: 1 is the same
-profile. All shared libraries are one row, with the PLT, and clones count for their function."""
+profile. All shared libraries are one row, with the PLT, and clones count for their function.
+Both sides leave out time in the kernel. Sampling alone shows what chance takes off the figure."""
 
 import os
 import re
@@ -14,12 +15,12 @@ from pathlib import Path
 import pytest
 
 from bench.driver import Bench, lasting_workspace, workloads
-from harness import COMPILERS, Word, Workspace, need
+from harness import COMPILERS, LAUNCHER, Word, Workspace, need
 
 LIBRARIES = "shared libraries"
 PERF_RECORD = ["perf", "record", "-q", "-N", "-operf.data", "-ecpu-clock:u", "-F5000"]
-RUNS = 10
-LONGER_BY = 4  # than the usual run: the runs then give about 3,000 of our samples
+RUNS = 16
+LONGER_BY = 8  # than the usual run: the runs then give about as many samples as perf takes in one
 
 Shares = dict[str, float]
 
@@ -36,9 +37,9 @@ def shares(work: Workspace, weights: Iterable[tuple[str, float]]) -> Shares:
 
 
 def by_perf(work: Workspace, program: Path, size: int, runs: int) -> Shares:
-    """perf samples twenty times as often as we do, so a quarter of the runs is plenty."""
+    """perf samples twenty times as often as we do, so an eighth of the runs is plenty."""
     weights: Counter[str] = Counter()
-    for _ in range(max(1, runs // 4)):
+    for _ in range(max(1, runs // 8)):
         if work.run(*PERF_RECORD, program, size, status=None).returncode:
             pytest.skip("perf record is not allowed here")
         samples = work.run(
@@ -53,7 +54,10 @@ def by_arcprof(work: Workspace, route: list[Word], size: int, runs: int) -> Shar
     for _ in range(runs):
         work.run(*route, size)
     weights = [
-        (row["name"] if row["module"] == Path(route[-1]).name else LIBRARIES, row["self"])
+        (
+            row["name"] if row["module"] == Path(route[-1]).name else LIBRARIES,
+            row["self"] - (row["self_kernel"] or 0),
+        )
         for row in work.report("--no-demangle", "arcprof.data").data["functions"]
         if row["name"] not in ("<profiler>", "<unsampled>")
     ]
@@ -78,7 +82,7 @@ def measure(bench: Bench, builds: workloads.Builds, size: int) -> list[float]:
         bench.check_that_it_counts([*route, 1])
     with ThreadPoolExecutor(min(2, len(os.sched_getaffinity(0)))) as pool:
         truth, again = pool.map(of_plain, 2 * [builds.plain])
-        ours = list(pool.map(by_route, builds.routes().values()))
+        ours = list(pool.map(by_route, [*builds.routes().values(), [LAUNCHER, builds.plain]]))
     return [overlap(truth, profile) for profile in (*ours, again)]
 
 
@@ -92,6 +96,6 @@ def run(bench: Bench) -> None:
     means = [statistics.mean(column) for column in list(zip(*rows, strict=True))[1:]]
     bench.table(
         "Overlap with perf (target: a mean of 0.94 by the faster route)",
-        ["workload", *workloads.ROUTES, "perf again"],
+        ["workload", *workloads.ROUTES, "sampling alone", "perf again"],
         [*rows, ["mean", *means]],
     )
