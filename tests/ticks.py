@@ -8,6 +8,7 @@ import cases
 from harness import Workspace
 
 ON_TICK = "Samples kept to the kernel's tick"
+FIRST_SECONDS_ON_TICK = 0.04  # of every run; they may all go to one step
 STEPS = ("first", "second", "third", "fourth")
 
 
@@ -35,5 +36,6 @@ def check_steps(work: Workspace, done: subprocess.CompletedProcess) -> None:
     report = work.report()
     steps = [report.function(name) for name in STEPS]
     seen = [step["total"] - step.get("total_waiting", 0) for step in steps]
+    tolerance = cases.share_tolerance(report) + FIRST_SECONDS_ON_TICK / sum(seen)
     for seconds, used_ns in zip(seen, used, strict=True):
-        assert abs(seconds / sum(seen) - used_ns / sum(used)) <= cases.share_tolerance(report)
+        assert abs(seconds / sum(seen) - used_ns / sum(used)) <= tolerance
