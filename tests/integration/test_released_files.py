@@ -73,6 +73,16 @@ def test_both_versions_of_an_archive_hold_the_same_code(work, option):
     assert work.gprof_report(option, old).stdout == work.gprof_report(option, new).stdout
 
 
+@pytest.mark.parametrize("file", ["counted.arcprof", "counted.archive"])
+def test_counts_by_patching(work, file):
+    """The recording's program is gone, so its arcs are known by their counts."""
+    data = work.report(shutil.copy(DATA / file, work.path)).data
+    counts = sorted(arc["calls"] for arc in data["arcs"] if (arc["calls"] or 0) > 2)
+    assert counts == [14, 14, 3000, 3000, 3000000, 3000000]
+    assert "Counted by patching: 6 functions" in str(data["header"])
+    assert "later release" not in str(data["header"])
+
+
 def name(text):
     return bytes([len(text)]) + text.encode()
 
