@@ -75,9 +75,10 @@ static const char harmful_in_known_libraries[] =
     "omp_get_initial_device* omp_get_device_num* omp_pause_* gfortran_getlog";
 
 /* Their imports and code would rule these out, but what they do with them is known. They wait on
- * futexes and repeat the wait after a signal, map only data, and make queries that do not wait. */
+ * futexes and repeat the wait after a signal, and make queries that do not wait. They map only
+ * data, or in libgcc the jumps to nested functions. */
 static const char *const known_libraries[] = {
-    "libstdc++.so.6", "libc++.so.1", "libc++abi.so.1", "libgfortran.so.5",
+    "libstdc++.so.6", "libc++.so.1", "libc++abi.so.1", "libgfortran.so.5", "libgcc_s.so.1",
     "libgomp.so.1",   "libomp.so.5", "libomp.so",      "libopenblas.so.0"};
 
 static bool is_listed(const char *list, const char *name)
